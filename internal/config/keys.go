@@ -70,6 +70,7 @@ func (s *Settings) keys() []key {
 		{"guard.protected_paths", protectedPaths{&s.Guard.ProtectedPaths}},
 		{"proxy.port", number[int]{&s.Proxy.Port, 0, math.MaxUint16}},
 		{"proxy.command", commandLine{text{&s.Proxy.Command}}},
+		{"proxy.start_timeout", duration{&s.Proxy.StartTimeout, positive}},
 		{"proxy.apply", oneOf(&s.Proxy.Apply, ProxyGit, ProxyAll)},
 		{"proxy.scan_ports", portList{&s.Proxy.ScanPorts}},
 		{"dsh.minimal_mode", oneOf(&s.DSH.MinimalMode, MinimalOneshot, MinimalLeave, MinimalPersistent)},

@@ -97,10 +97,11 @@ type ProtectedPath struct {
 
 // Proxy describes a proxy on loopback. Port 0 leaves the environment alone.
 type Proxy struct {
-	Port      int
-	Command   string
-	Apply     ProxyReach
-	ScanPorts []int
+	Port         int
+	Command      string
+	StartTimeout time.Duration
+	Apply        ProxyReach
+	ScanPorts    []int
 }
 
 // DSH tunes the DeepSeek Harness plugin.
@@ -147,7 +148,7 @@ func Defaults() *Settings {
 			NetworkTimeout: 5 * time.Minute,
 		},
 		Guard: Guard{NativeGit: NativeGitInspect, Scripts: true},
-		Proxy: Proxy{Apply: ProxyGit, ScanPorts: []int{7890, 7897, 7891, 10808, 10809, 1080, 8889, 8080, 20171}},
+		Proxy: Proxy{StartTimeout: 8 * time.Second, Apply: ProxyGit, ScanPorts: []int{7890, 7897, 7891, 10808, 10809, 1080, 8889, 8080, 20171}},
 		DSH:   DSH{MinimalMode: MinimalOneshot},
 		Log:   Log{Enabled: true},
 		Paths: PathsIn(nowhere),
