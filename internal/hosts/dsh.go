@@ -1,0 +1,79 @@
+package hosts
+
+import (
+	"cmp"
+	_ "embed"
+	"path/filepath"
+	"strings"
+
+	"shellgate/internal/config"
+)
+
+//go:embed shellgate.mjs
+var plugin string
+
+// DSH returns the host that is wired by a plugin. Its hook serves those who use
+// DSH's bridge for Claude Code hooks instead.
+func DSH() Host {
+	return Host{
+		Name:       "dsh",
+		Title:      "DSH",
+		Activation: "restart DSH",
+
+		read: readDSHCall,
+		// The bridge does not say whether the session takes questions, and with
+		// full access DSH reports an unasked question as the user's refusal.
+		canAsk:       func(payload) bool { return false },
+		answer:       preToolUseAnswer,
+		serverPrefix: "mcp__shellgate__",
+		shellTool:    "bash",
+
+		files: dshFiles,
+		entry: func(_ Setup, text []byte) (*Entry, error) { return findPluginRow(text) },
+	}
+}
+
+func readDSHCall(call *Call, input *fields, _ string) {
+	switch call.Tool {
+	case "bash", "cmd", "pwsh": // named as the dialects are
+		call.run(config.Dialect(call.Tool), input.required("command"))
+		call.enter(input.optional("workdir"))
+	case "read", "read_image":
+		call.open(Read, input.required("file_path"))
+	case "grep":
+		call.open(Search, input.optional("path"))
+	case "write":
+		call.write(input.required("file_path"), input.optional("content"))
+	case "edit":
+		call.edit(input.required("file_path"), input.edit("replace_all"))
+	case "str_replace_editor":
+		switch path := input.required("path"); input.required("command") {
+		case "view":
+			call.open(Read, path)
+		case "create":
+			call.write(path, input.optional("file_text"))
+		default:
+			call.edit(path, Edit{Old: input.optional("old_str"), New: input.optional("new_str")})
+		}
+	}
+}
+
+// dshFiles lists the plugin first: DSH does not start if a row names a missing file.
+func dshFiles(s Setup) []wiredFile {
+	dir := cmp.Or(strings.TrimSpace(s.Env.Get("DSH_HOME")), "~/.dsh")
+	if rest, ok := strings.CutPrefix(dir, "~"); ok {
+		dir = filepath.Join(s.Home, rest)
+	}
+	script := filepath.Join(dir, "shellgate.mjs")
+	return []wiredFile{
+		{path: script, parts: []part{wholeFile(plugin)}},
+		{path: filepath.Join(dir, "cordis.patch.yml"), parts: []part{newPluginRow(script, s.Program)}},
+	}
+}
+
+// wholeFile is a file that is shellgate's alone.
+type wholeFile string
+
+func (f wholeFile) add([]byte, additions) ([]byte, error) { return []byte(f), nil }
+
+func (wholeFile) remove([]byte, additions) ([]byte, error) { return nil, nil }

@@ -1,0 +1,69 @@
+package hosts
+
+import (
+	"strings"
+
+	"shellgate/internal/config"
+)
+
+// Time limits that are written into hosts' settings. A hook that runs out of
+// time lets the call through, so its limit is generous; the server's lies above
+// the default of run.max_timeout.
+const (
+	hookSeconds   = 60
+	serverSeconds = 660
+)
+
+// An Entry is what a host starts: either Program with Args, or Line in a shell.
+type Entry struct {
+	Program string
+	Args    []string
+	Line    string
+	Dialect config.Dialect // of the shell that reads Line
+}
+
+// hookLine returns the command that starts the hook in the host's shell. On
+// Windows that is PowerShell, though Codex may use cmd: a quoted path is only a
+// string to the first, and its remedy "&" is an error to the second. A quote
+// that opens after the drive letter suits both.
+func hookLine(s Setup, host string) string {
+	path, arguments := s.Program, " hook "+host
+	switch {
+	case s.OS != "windows":
+		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'" + arguments
+	case strings.Index(path, `:\`) == 1 && !strings.ContainsAny(path, "$`%“”„"):
+		return path[:2] + `"` + path[2:] + `"` + arguments
+	}
+	for _, quote := range powerShellQuotes {
+		path = strings.ReplaceAll(path, string(quote), string(quote)+string(quote))
+	}
+	return "& '" + path + "'" + arguments
+}
+
+// powerShellQuotes all end a single-quoted string, unless they are doubled.
+const powerShellQuotes = "'‘’‚‛"
+
+// hookProgram undoes hookLine, and reads the plain forms that people write. It
+// returns "" for a line that does not start the host's hook.
+func hookProgram(line, host string) string {
+	word, ok := strings.CutSuffix(line, " hook "+host)
+	switch {
+	case !ok:
+		return ""
+	case strings.HasPrefix(word, "& '"):
+		word = strings.TrimSuffix(word[len("& '"):], "'")
+		for _, quote := range powerShellQuotes {
+			word = strings.ReplaceAll(word, string(quote)+string(quote), string(quote))
+		}
+		return word
+	case strings.HasPrefix(word, "'"):
+		return strings.ReplaceAll(strings.TrimSuffix(word[1:], "'"), `'\''`, "'")
+	}
+	return strings.ReplaceAll(strings.TrimPrefix(word, "& "), `"`, "")
+}
+
+// isShellgate tells shellgate's hook from another tool's "hook claude".
+func isShellgate(s Setup, program string) bool {
+	name := program[strings.LastIndexAny(program, `/\`)+1:]
+	return program == s.Program || strings.HasPrefix(strings.ToLower(name), "shellgate")
+}

@@ -1,0 +1,73 @@
+package hosts
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"shellgate/internal/atomicfile"
+)
+
+const recordVersion = 1
+
+// A record says what install added to one host that cannot be told from the
+// user's own work: an empty list, a rule such as "Bash", the file itself.
+type record struct {
+	Version       int                  `json:"version"`
+	ReplacesShell bool                 `json:"replaces_shell"`
+	Files         map[string]additions `json:"files"`
+
+	path string
+}
+
+// additions maps the name of each thing added to the text that it replaced, if any.
+type additions map[string]string
+
+// The states that a file can be in before anything is added to it.
+const (
+	missingFile = "missing file"
+	emptyFile   = "empty file"
+)
+
+func (a additions) has(name string) bool {
+	_, ok := a[name]
+	return ok
+}
+
+func readRecord(path string) (*record, error) {
+	r := &record{Version: recordVersion, path: path}
+	content, err := readFile(path)
+	if content != nil {
+		err = json.Unmarshal(content, r)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s, the record of an earlier install, is unreadable (%w): delete it", path, err)
+	}
+	if r.Version != recordVersion {
+		return nil, fmt.Errorf("%s was written by another version of shellgate: uninstall with that one, or delete the file", path)
+	}
+	return r, nil
+}
+
+func (r *record) of(file string) additions {
+	if r.Files == nil {
+		r.Files = map[string]additions{}
+	}
+	if r.Files[file] == nil {
+		r.Files[file] = additions{}
+	}
+	return r.Files[file]
+}
+
+func (r *record) write() error {
+	return atomicfile.Write(r.path, []byte(encode(r, "  ")+"\n"), 0o600)
+}
+
+func (r *record) discard() error {
+	if err := os.Remove(r.path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
