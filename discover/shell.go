@@ -45,9 +45,8 @@ func (m Machine) Shell(dialect config.Dialect, settings config.Shell) (Shell, er
 // Candidates lists every place where a dialect's shell may be, in order, each
 // with the reason why it lost. Only the winner has none.
 func (m Machine) Candidates(dialect config.Dialect, settings config.Shell) ([]Candidate, error) {
-	chosen, unconfigured := m.shellSearch(dialect, settings), settings
-	unconfigured.BashPath, unconfigured.CmdPath, unconfigured.PwshPath = "", "", ""
-	tried, err := m.collect(inOrder(chosen, m.shellSearch(dialect, unconfigured)), settings.DiscoverTimeout, true)
+	everywhere := inOrder(m.shellSearch(dialect, settings), m.shellSearch(dialect, settings.WithoutPaths()))
+	tried, err := m.collect(everywhere, settings.DiscoverTimeout, true)
 	if err != nil {
 		return nil, fmt.Errorf("find %s: %w", dialect, err)
 	}

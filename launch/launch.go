@@ -55,6 +55,10 @@ type Options struct {
 	Timeout  time.Duration // zero: none
 	Encoding string        // of the output; empty: run.encoding if captured, else unchanged bytes
 	Sandbox  *Sandbox      // nil: the one in the settings
+
+	// Filter, if set, wraps each output before it is streamed, captured or
+	// spilled. The wrapper is closed when that output ends.
+	Filter func(io.Writer) io.WriteCloser
 }
 
 // Run runs a script to its end. Cancelling ctx ends its process tree.

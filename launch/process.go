@@ -44,10 +44,10 @@ func (l *Launcher) newProcess(options Options, sandbox Sandbox) (*Process, error
 	p := &Process{launcher: l, began: time.Now(), timeout: options.Timeout, result: NotRun(Exited, "")}
 	p.result.Sandbox.Mode = sandbox.Mode
 	var err error
-	if p.streams[0], err = l.newStream("stdout", options.Stdout, options.Encoding); err != nil {
+	if p.streams[0], err = l.newStream("stdout", options.Stdout, options); err != nil {
 		return nil, err
 	}
-	p.streams[1], err = l.newStream("stderr", options.Stderr, options.Encoding)
+	p.streams[1], err = l.newStream("stderr", options.Stderr, options)
 	return p, err
 }
 

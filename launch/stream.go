@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -17,8 +18,8 @@ import (
 type stream struct {
 	name     string
 	sink     io.Writer
-	decoder  io.Closer // flushes sink; may be nil
-	capture  *capture  // nil if the output is streamed
+	wrappers []io.Closer // around the writer or capture, innermost first
+	capture  *capture    // nil if the output is streamed
 	pipe     *os.File
 	stopping atomic.Bool
 	done     chan struct{}
@@ -29,23 +30,28 @@ type stream struct {
 	writeErr error
 }
 
-func (l *Launcher) newStream(name string, writer io.Writer, encoding string) (*stream, error) {
+func (l *Launcher) newStream(name string, writer io.Writer, options Options) (*stream, error) {
 	s := &stream{name: name, sink: writer, done: make(chan struct{})}
-	if writer != nil && encoding == "" {
-		return s, nil
+	if writer == nil || options.Encoding != "" {
+		set, err := charset.Named(cmp.Or(options.Encoding, l.Settings.Run.Encoding))
+		if err != nil {
+			return nil, err
+		}
+		if writer == nil {
+			s.capture = l.newCapture(name, set)
+			s.sink = s.capture
+		} else {
+			s.wrap(transform.NewWriter(writer, set.NewDecoder()))
+		}
 	}
-	set, err := charset.Named(cmp.Or(encoding, l.Settings.Run.Encoding))
-	if err != nil {
-		return nil, err
-	}
-	if writer == nil {
-		s.capture = l.newCapture(name, set)
-		s.sink = s.capture
-	} else {
-		decoder := transform.NewWriter(writer, set.NewDecoder())
-		s.sink, s.decoder = decoder, decoder
+	if options.Filter != nil {
+		s.wrap(options.Filter(s.sink))
 	}
 	return s, nil
+}
+
+func (s *stream) wrap(wrapper io.WriteCloser) {
+	s.sink, s.wrappers = wrapper, append(s.wrappers, wrapper)
 }
 
 // start begins to read pipe, which is nil if another stream carries this one's bytes.
@@ -56,8 +62,9 @@ func (s *stream) start(pipe *os.File) {
 	}
 	go func() {
 		defer close(s.done)
-		if s.pump(); s.decoder != nil && s.writeErr == nil {
-			s.writeErr = s.decoder.Close()
+		s.pump()
+		for _, wrapper := range slices.Backward(s.wrappers) {
+			s.writeErr = cmp.Or(s.writeErr, wrapper.Close())
 		}
 	}()
 }

@@ -167,3 +167,9 @@ func (s *Settings) UseStrictPreset() {
 	s.Git.UserConfig = UserConfigHide
 	s.Guard.NativeGit = NativeGitDeny
 }
+
+// WithoutPaths returns the settings with no shell's path pinned.
+func (s Shell) WithoutPaths() Shell {
+	s.BashPath, s.CmdPath, s.PwshPath = "", "", ""
+	return s
+}

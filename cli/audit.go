@@ -1,0 +1,7 @@
+package cli
+
+import "errors"
+
+type auditCmd struct{}
+
+func (auditCmd) Run(*app) error { return errors.ErrUnsupported }
