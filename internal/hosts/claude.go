@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 
@@ -23,6 +24,10 @@ func claude() Host {
 
 		files: func(s Setup) []wiredFile { return claudeFiles(s, hook) },
 		entry: hook.find,
+		obstacle: func(_ Setup, content []byte) string {
+			content = bytes.TrimPrefix(content, []byte(byteOrderMark))
+			return cmp.Or(notStrictJSON(content), switchedOff(content, true, "disableAllHooks"))
+		},
 	}
 }
 

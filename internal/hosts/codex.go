@@ -1,9 +1,13 @@
 package hosts
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"shellgate/internal/config"
 )
@@ -15,15 +19,15 @@ func codex() Host {
 		Title:      "Codex",
 		Activation: "restart Codex, type /hooks and trust the new hook: Codex skips it until you do",
 
-		read: readCodexCall,
-		// Codex shows no question for "ask", and runs the call.
-		canAsk:       func(payload) bool { return false },
+		// No canAsk: Codex shows no question for "ask", and runs the call.
+		read:         readCodexCall,
 		answer:       preToolUseAnswer,
 		serverPrefix: "mcp__shellgate__",
 		shellTool:    "Bash",
 
-		files: func(s Setup) []wiredFile { return codexFiles(s, hook) },
-		entry: hook.find,
+		files:    func(s Setup) []wiredFile { return codexFiles(s, hook) },
+		entry:    hook.find,
+		obstacle: codexObstacle,
 	}
 }
 
@@ -99,8 +103,27 @@ func splitBefore(lines []string, starts func(string) bool) [][]string {
 	return append(pieces, lines[from:])
 }
 
+func codexFile(s Setup, name string) string {
+	return filepath.Join(cmp.Or(s.Env.Get("CODEX_HOME"), filepath.Join(s.Home, ".codex")), name)
+}
+
+func codexObstacle(s Setup, content []byte) string {
+	var settings struct{ Features struct{ Hooks *bool } }
+	path := codexFile(s, "config.toml")
+	text, err := readFile(path)
+	if err == nil {
+		err = toml.Unmarshal(bytes.TrimPrefix(text, []byte(byteOrderMark)), &settings)
+	}
+	if err != nil {
+		return fmt.Sprintf("%s is unreadable (%v)", path, err)
+	}
+	if hooks := settings.Features.Hooks; hooks != nil && !*hooks {
+		return "features.hooks is false in " + path
+	}
+	return notStrictJSON(content)
+}
+
 func codexFiles(s Setup, hook hookList) []wiredFile {
-	dir := cmp.Or(s.Env.Get("CODEX_HOME"), filepath.Join(s.Home, ".codex"))
 	group := hookGroup{
 		Matcher: "^(Bash|apply_patch|view_image|mcp__shellgate__.*)$",
 		Hooks:   []hookHandler{{Type: "command", Command: hookLine(s, "codex"), Timeout: hookSeconds}},
@@ -119,9 +142,9 @@ func codexFiles(s Setup, hook hookList) []wiredFile {
 	}}
 	return []wiredFile{
 		{
-			path:        filepath.Join(dir, "config.toml"),
+			path:        codexFile(s, "config.toml"),
 			replacement: []part{server, tomlSetting{"features", tomlValue{"shell_tool", "false"}}},
 		},
-		{path: filepath.Join(dir, "hooks.json"), parts: []part{hook.with(s, group)}},
+		{path: codexFile(s, "hooks.json"), parts: []part{hook.with(s, group)}},
 	}
 }

@@ -20,10 +20,9 @@ func DSH() Host {
 		Title:      "DSH",
 		Activation: "restart DSH",
 
-		read: readDSHCall,
-		// The bridge does not say whether the session takes questions, and with
-		// full access DSH reports an unasked question as the user's refusal.
-		canAsk:       func(payload) bool { return false },
+		// No canAsk: the bridge does not tell a session's preset, and with full
+		// access DSH reports a question that it never showed as the user's refusal.
+		read:         readDSHCall,
 		answer:       preToolUseAnswer,
 		serverPrefix: "mcp__shellgate__",
 		shellTool:    "bash",

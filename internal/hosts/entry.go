@@ -1,7 +1,11 @@
 package hosts
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"strings"
+	"time"
 
 	"shellgate/internal/config"
 )
@@ -10,6 +14,9 @@ import (
 // time lets the call through, so its limit is generous; the server's lies above
 // the default of run.max_timeout.
 const (
+	// JudgingTime is how long a hook may take to reach its verdict.
+	JudgingTime = hookSeconds * time.Second / 2
+
 	hookSeconds   = 60
 	serverSeconds = 660
 )
@@ -20,6 +27,55 @@ type Entry struct {
 	Args    []string
 	Line    string
 	Dialect config.Dialect // of the shell that reads Line
+	// Obstacle says why the host would not start the entry, if it would not.
+	Obstacle string
+}
+
+// SettingsFile returns the file that holds the entry which the host starts.
+func (h Host) SettingsFile(s Setup) string {
+	files := h.files(s)
+	return files[len(files)-1].path
+}
+
+// Installed returns shellgate's entry in the host's settings, or nil if it has none.
+func (h Host) Installed(s Setup) (*Entry, error) {
+	path := h.SettingsFile(s)
+	content, err := readFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	text, _, err := plainText(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	entry, err := h.entry(s, text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if entry != nil && h.obstacle != nil {
+		entry.Obstacle = h.obstacle(s, content)
+	}
+	return entry, nil
+}
+
+// notStrictJSON is the obstacle for a host that skips such a file without a word.
+func notStrictJSON(content []byte) string {
+	switch {
+	case json.Valid(content):
+		return ""
+	case bytes.HasPrefix(content, []byte(byteOrderMark)):
+		return "it ignores a file that starts with a byte order mark"
+	}
+	return "it ignores a file that has a comment or a trailing comma"
+}
+
+// switchedOff is the obstacle of a JSON setting that has the value off.
+func switchedOff(content []byte, off bool, path ...string) string {
+	text, _, _ := plainText(content) // Installed has read it, so neither call fails
+	if doc, err := parseJSON(text); err == nil && doc.find(path) != nil && holds(doc.find(path), off) {
+		return fmt.Sprintf("%s is %t", strings.Join(path, "."), off)
+	}
+	return ""
 }
 
 // hookLine returns the command that starts the hook in the host's shell. On

@@ -14,14 +14,16 @@ func gemini() Host {
 		Title:      "Gemini CLI",
 		Activation: "restart Gemini CLI",
 
+		// No canAsk: "ask" is undocumented, outranks the user's own deny rules, and
+		// makes a headless run, which the payload does not reveal, quit in silence.
 		read:         readGeminiCall,
-		canAsk:       func(payload) bool { return true },
 		answer:       geminiAnswer,
 		serverPrefix: "mcp_shellgate_",
 		shellTool:    "run_shell_command",
 
-		files: func(s Setup) []wiredFile { return geminiFiles(s, hook) },
-		entry: hook.find,
+		files:    func(s Setup) []wiredFile { return geminiFiles(s, hook) },
+		entry:    hook.find,
+		obstacle: func(_ Setup, content []byte) string { return switchedOff(content, false, "hooksConfig", "enabled") },
 	}
 }
 

@@ -53,7 +53,7 @@ func (h Host) ReadRequest(goos string, stdin io.Reader) (Request, error) {
 	if name, ok := strings.CutPrefix(p.Tool, h.serverPrefix); ok {
 		call.ServerTool = name
 	}
-	return Request{Call: call, CanAsk: h.canAsk(p)}, err
+	return Request{Call: call, CanAsk: h.canAsk != nil && h.canAsk(p)}, err
 }
 
 // Ask returns the hook output that has the host ask the user.

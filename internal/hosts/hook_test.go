@@ -84,14 +84,14 @@ func TestReadCall(t *testing.T) {
 
 func TestMalformedRequestNamesItsCause(t *testing.T) {
 	for payload, cause := range map[string]string{
-		``:                     "not the UTF-8 JSON object",
-		`[]`:                   "not the UTF-8 JSON object",
-		"\xff\xfe{\x00}\x00":   "not the UTF-8 JSON object",
-		`{"tool_name":"Bash"`:  "not the UTF-8 JSON object",
-		`null`:                 `no "tool_name"`,
-		`{"tool_name":"Bash"}`: "not a JSON object",
-		`{"tool_name":"Bash","tool_input":"ls"}`:               "not a JSON object",
-		`{"tool_name":"Bash","tool_input":null}`:               `has no "command"`,
+		``:                                       "not the UTF-8 JSON object",
+		`[]`:                                     "not the UTF-8 JSON object",
+		"\xff\xfe{\x00}\x00":                     "not the UTF-8 JSON object",
+		`{"tool_name":"Bash"`:                    "not the UTF-8 JSON object",
+		`null`:                                   `no "tool_name"`,
+		`{"tool_name":"Bash"}`:                   "not a JSON object",
+		`{"tool_name":"Bash","tool_input":"ls"}`: "not a JSON object",
+		`{"tool_name":"Bash","tool_input":null}`: `has no "command"`,
 		`{"tool_name":"Bash","tool_input":{"COMMAND":"ls"}}`:   `has no "command"`,
 		`{"tool_name":"Bash","tool_input":{"command":["ls"]}}`: "not a string",
 		`{"tool_name":"Read","tool_input":{}} {}`:              "not the UTF-8 JSON object",

@@ -19,7 +19,8 @@ type Host struct {
 	// read fills in what the named tool would do. It leaves the call empty for
 	// a tool that neither runs a script nor opens a file.
 	read func(call *Call, input *fields, goos string)
-	// canAsk reports whether the host would show a question to the user.
+	// canAsk reports whether the host would show a question to the user. It is
+	// nil for a host that cannot be relied on to.
 	canAsk func(payload) bool
 	// answer builds the hook's output for "ask" or "deny".
 	answer func(decision, reason string) any
@@ -33,6 +34,8 @@ type Host struct {
 	files func(Setup) []wiredFile
 	// entry finds that entry in the text of the last file, or returns nil.
 	entry func(Setup, []byte) (*Entry, error)
+	// obstacle, given that file's content, says why the host would not start the entry. It may be nil.
+	obstacle func(Setup, []byte) string
 }
 
 // All returns every host.

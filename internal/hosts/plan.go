@@ -169,29 +169,6 @@ func (c Change) apply() error {
 	return atomicfile.Write(c.Path, c.After, 0o600)
 }
 
-// SettingsFile returns the file that holds the entry which the host starts.
-func (h Host) SettingsFile(s Setup) string {
-	files := h.files(s)
-	return files[len(files)-1].path
-}
-
-// Installed returns shellgate's entry in the host's settings, or nil if it has none.
-func (h Host) Installed(s Setup) (*Entry, error) {
-	path := h.SettingsFile(s)
-	content, err := readFile(path)
-	var entry *Entry
-	if err == nil {
-		content, _, err = plainText(content)
-	}
-	if err == nil {
-		entry, err = h.entry(s, content)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return entry, nil
-}
-
 // readFile returns nil for a file that does not exist. Its errors leave out the path.
 func readFile(path string) ([]byte, error) {
 	content, err := os.ReadFile(path)
