@@ -102,6 +102,3 @@ func startDetached(argv []string, stdin *os.File) error {
 	closeHandles(process)
 	return err
 }
-
-// runSystemHelper serves the helpers that only this system has.
-func runSystemHelper(string, []string) (int, error) { return 0, errNoSuchHelper }
