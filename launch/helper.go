@@ -29,6 +29,9 @@ func RunHelper(args []string, stdin io.Reader) (int, error) {
 		_, err := io.Copy(io.Discard, stdin)
 		return 0, err
 	}
+	if args[0] == proxyHelper {
+		return 0, keepProxy(stdin)
+	}
 	return runSystemHelper(args[0], args[1:])
 }
 
