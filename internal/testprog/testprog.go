@@ -81,6 +81,7 @@ func ArgvPrinters(t testing.TB, names ...string) string {
 //	sleep FILE     writes its process id to FILE, then sleeps for two minutes
 //	tick FILE      like sleep, but prints a line every 20 ms, and exits if it cannot
 //	spawn ARG...   starts a stand-in that inherits its outputs, and exits
+//	exec ARGV...   runs a program on its own outputs, as a sandbox's runner does
 func Run(args []string) int {
 	if err := run(args[0], args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "testprog:", err)
@@ -128,6 +129,10 @@ func run(name string, args []string) error {
 		child := exec.Command(os.Args[0], append(os.Args[1:len(os.Args)-len(args)-1:len(os.Args)-len(args)-1], args...)...)
 		child.Stdout, child.Stderr = os.Stdout, os.Stderr
 		return child.Start()
+	case "exec":
+		child := exec.Command(args[0], args[1:]...)
+		child.Stdout, child.Stderr = os.Stdout, os.Stderr
+		return child.Run()
 	default:
 		return fmt.Errorf("no stand-in is called %q", name)
 	}
