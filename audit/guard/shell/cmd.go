@@ -1,0 +1,338 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"shellgate/internal/config"
+)
+
+// A batch is cmd script text in progress. Its lines are followed in order:
+// goto is not, so every line is seen once.
+type batch struct {
+	w       *walker
+	text    string
+	inFile  bool           // a batch file, not the command line of cmd /c
+	labels  map[string]int // where each label starts; built at the first call
+	loops   []loopVariable
+	delayed bool // !variables! are switched on
+	ended   bool // an exit /b or goto :eof was reached outside any condition
+}
+
+// A loopVariable is the letter of a for, and its present value.
+type loopVariable struct {
+	letter byte
+	value  string
+}
+
+func (w *walker) batch(text string) {
+	b := &batch{w: w, text: text, inFile: !w.commandLine}
+	w.commandLine = false
+	for offset := 0; offset < len(text) && w.halt == nil; {
+		if offset = b.line(offset); b.ended {
+			// What follows is reached by call or goto, with arguments that are not known here.
+			w.set(argumentsKey, Unknown)
+			b.ended = false
+		}
+	}
+}
+
+// line follows the logical line at start, and returns where the next one starts.
+func (b *batch) line(start int) (next int) {
+	w := b.w
+	next = len(b.text)
+	w.eachChoice(func() {
+		offset := start
+		p := cmdParser{more: func() (string, bool) {
+			if offset >= len(b.text) {
+				return "", false
+			}
+			line, _, _ := strings.Cut(b.text[offset:], "\n")
+			offset += len(line) + 1
+			return b.expandPercents(strings.ReplaceAll(line, "\r", "")), w.spend(len(line))
+		}}
+		p.nextLine()
+		list := p.list()
+		if p.line != "" {
+			p.fail(errors.New("text follows a closing parenthesis"))
+		}
+		if errors.Is(p.err, ErrTooDeep) {
+			w.stop(ErrTooDeep)
+		} else if p.err != nil && len(w.gaps) < maxGaps {
+			w.syntaxError(fmt.Errorf("line %d: %w", 1+strings.Count(b.text[:start], "\n"), p.err))
+		}
+		b.list(list)
+		next = offset
+	})
+	return next
+}
+
+func (b *batch) list(list cmdList) {
+	for len(list) > 0 {
+		// Split off the pipelines that && and || join.
+		var pipelines []cmdList
+		for len(list) > 0 && (len(pipelines) == 0 || list[0].operator != "&") {
+			end := 1
+			for end < len(list) && list[end].operator == "|" {
+				end++
+			}
+			pipelines, list = append(pipelines, list[:end]), list[end:]
+		}
+		b.w.list(len(pipelines), func(i int) bool { return pipelines[i][0].operator == "&&" }, func(i int) {
+			ended := b.ended
+			b.w.pipe(len(pipelines[i]), func(stage int) { b.command(&pipelines[i][stage]) })
+			b.ended = ended || b.ended && i == 0
+		})
+	}
+}
+
+func (b *batch) command(node *cmdNode) {
+	w := b.w
+	w.eachChoice(func() {
+		var redirections []redirection
+		for _, r := range node.redirects {
+			file := redirection{
+				path: w.resolve(unquoted(b.expandLate(r.target))), op: Write,
+				stream: inList("> >> 1> 1>> < 0<", r.operator), appends: strings.HasSuffix(r.operator, ">>"),
+			}
+			if strings.HasSuffix(r.operator, "<") {
+				file.op = Read
+			}
+			redirections = append(redirections, file)
+		}
+		w.redirected(redirections, func() {
+			switch node.kind {
+			case cmdSimple:
+				b.simple(b.expandLate(node.text))
+			case cmdBlock:
+				w.nested(func() { b.list(node.body) })
+			case cmdIf:
+				b.ifCommand(node)
+			case cmdFor:
+				w.nested(func() { b.forCommand(node) })
+			}
+		})
+	})
+}
+
+func (b *batch) ifCommand(node *cmdNode) {
+	w := b.w
+	ended, empty := b.ended, w.empty
+	w.either(func() { b.list(node.body) }, func() { b.list(node.otherwise) })
+	b.ended = ended
+	if strings.EqualFold(node.header[0], "defined") {
+		empty = []string{node.header[1]}
+	}
+	for _, spelling := range empty {
+		if name := strings.Trim(spelling, "%"); inList("1 2 3 4 5 6 7 8 9", name) {
+			w.set(argumentsKey, joinList(append(w.arguments(), Unknown)))
+		} else if name != "" {
+			w.tested(strings.ToUpper(name))
+		}
+	}
+}
+
+func (b *batch) forCommand(node *cmdNode) {
+	variable := node.header[len(node.header)-1]
+	letter := variable[len(variable)-1]
+	items := b.forItems(node.header[:len(node.header)-1], b.expandLate(node.text))
+	if len(items) == 0 || len(items) > maxUnrolled {
+		items = []string{Unknown}
+	}
+	ended := b.ended
+	for _, item := range items {
+		outer := b.loops
+		if strings.Contains(strings.ToLower(strings.Join(node.header, " ")), "tokens=") {
+			item = Unknown
+			b.loops = append(b.loops, loopVariable{letter + 1, Unknown}, loopVariable{letter + 2, Unknown})
+		}
+		b.loops = append(b.loops, loopVariable{letter, item})
+		b.list(node.body)
+		b.loops = outer
+	}
+	b.ended = ended
+}
+
+// forItems returns what a for iterates over, following the command of a for /f.
+func (b *batch) forItems(header []string, set string) []string {
+	p := slashOptions(header)
+	root, _ := shiftWord(p.operands)
+	switch {
+	case p.has("l"):
+		return nil
+	case p.has("f") && len(set) > 1 && (set[0] == '\'' || set[0] == '`'):
+		return splitLines(b.w.capture(func() { b.w.startCmd("/s /c " + set[1:len(set)-1]) }))
+	case p.has("f"):
+		b.w.report(&Command{Name: "for", Files: []FileUse{{Path: b.w.resolve(unquoted(set)), Op: Read}}})
+		return nil
+	}
+	items := cmdWords(set)
+	for i, item := range items {
+		if p.has("r") {
+			items[i] = strings.TrimPrefix(unquoted(root)+`\`, `\`) + `**\` + item
+		}
+	}
+	return items
+}
+
+func (b *batch) simple(text string) {
+	w := b.w
+	name, rest := cmdName(text)
+	switch lower := strings.ToLower(name); lower {
+	case "":
+	case "echo":
+		w.print(rest[min(1, len(rest)):] + "\n")
+	case "set":
+		b.set(strings.TrimLeft(rest, " \t"))
+	case "cd", "chdir", "pushd":
+		b.changeDir(lower, strings.TrimSpace(rest))
+	case "popd":
+		w.popDir()
+	case "shift":
+		w.shift(1)
+	case "exit", "goto":
+		b.ended = b.ended || lower == "exit" || inList(":eof eof", strings.ToLower(strings.TrimSpace(rest)))
+		w.exited = w.exited || lower == "exit"
+	case "setlocal":
+		b.delayed = b.delayed || strings.Contains(strings.ToLower(rest), "enabledelayedexpansion")
+	case "endlocal", "title", "chcp", "cls", "pause", "color":
+	case "call":
+		w.nested(func() { b.call(strings.TrimLeft(rest, cmdDelimiters)) })
+	case "start":
+		b.start(rest)
+	case "rd", "rmdir", "del", "erase", "copy", "move", "ren", "rename", "type", "md", "mkdir", "mklink", "dir":
+		args := cmdWords(rest)
+		for i := range args {
+			args[i] = unquoted(args[i])
+		}
+		w.run(append([]string{lower}, args...))
+	default:
+		if w.programName(name) == "cmd" {
+			w.startCmd(rest)
+		} else {
+			w.run(append([]string{name}, windowsArguments(rest)...))
+		}
+	}
+}
+
+func (b *batch) set(assignment string) {
+	computed := len(assignment) > 1 && assignment[0] == '/'
+	if computed {
+		assignment = strings.TrimLeft(assignment[2:], " \t")
+	}
+	if quoted, ok := strings.CutPrefix(assignment, `"`); ok {
+		assignment = quoted
+		if end := strings.LastIndexByte(quoted, '"'); end >= 0 {
+			assignment = quoted[:end]
+		}
+	}
+	name, value, ok := strings.Cut(assignment, "=")
+	if computed {
+		name, value = strings.TrimRight(name, " +-*/"), Unknown
+	}
+	if ok {
+		b.w.export(strings.ToUpper(name), value)
+	}
+}
+
+func (b *batch) changeDir(command, rest string) {
+	if len(rest) >= 2 && strings.EqualFold(rest[:2], "/d") && (len(rest) == 2 || rest[2] == ' ' || rest[2] == '"') {
+		rest = strings.TrimSpace(rest[2:])
+	}
+	switch dir := unquoted(rest); {
+	case dir == "":
+		b.w.print(b.w.dir() + "\n")
+	case command == "pushd":
+		b.w.pushDir(dir)
+	default:
+		b.w.changeDir(dir)
+	}
+}
+
+// call follows a call of a label, or of a command, which is expanded once more.
+func (b *batch) call(text string) {
+	w := b.w
+	if !strings.HasPrefix(text, ":") {
+		b.simple(b.expandPercents(text))
+		return
+	}
+	label, args := shiftWord(cmdWords(text))
+	label = strings.ToLower(label)
+	offset, ok := b.label(label)
+	if !ok || w.running[label] >= maxRecursion {
+		return
+	}
+	w.running[label]++
+	loops, ended, exited := b.loops, b.ended, w.exited
+	b.loops, b.ended = nil, false
+	w.preserving([]string{argumentsKey}, func() {
+		w.set(argumentsKey, joinList(args))
+		for offset < len(b.text) && !b.ended && w.halt == nil {
+			offset = b.line(offset)
+		}
+	})
+	b.loops, b.ended, w.exited = loops, ended, exited
+	w.running[label]--
+}
+
+func (b *batch) label(name string) (offset int, ok bool) {
+	if b.labels == nil {
+		b.labels = map[string]int{}
+		for line := range strings.Lines(b.text) {
+			if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, ":") {
+				b.labels[strings.ToLower(strings.Fields(trimmed)[0])] = offset
+			}
+			offset += len(line)
+		}
+	}
+	offset, ok = b.labels[name]
+	return offset, ok
+}
+
+func (b *batch) start(text string) {
+	p := cmdParser{line: text, more: func() (string, bool) { return "", false }}
+	dir, titled := "", false
+	for {
+		p.skip(" \t")
+		if strings.HasPrefix(p.line, `"`) && !titled {
+			titled = p.word(" \t") != ""
+		} else if !strings.HasPrefix(p.line, "/") {
+			break
+		} else if strings.EqualFold(p.word(" \t"), "/d") {
+			dir = unquoted(p.token())
+		}
+	}
+	b.w.inDir(dir, func() { b.w.nested(func() { b.simple(p.line) }) })
+}
+
+// startCmd follows cmd.exe, given the rest of its command line.
+func (w *walker) startCmd(line string) {
+	stripsQuotes := false
+	for {
+		line = strings.TrimLeft(line, " \t")
+		option := strings.TrimLeft(line, "/") // Git Bash needs //c
+		if option == line || option == "" {
+			w.childShell(func() { w.scriptOnInput(config.Cmd) })
+			return
+		}
+		letter := option[0] | 0x20
+		if line = option[1:]; letter == 'c' || letter == 'k' || letter == 'r' {
+			break
+		}
+		stripsQuotes = stripsQuotes || letter == 's'
+		line = line[strings.IndexAny(line+" ", " /"):]
+	}
+	line = strings.TrimLeft(line, " \t")
+	if quoted, ok := strings.CutPrefix(line, `"`); ok {
+		program, _, _ := strings.Cut(quoted, `"`)
+		isProgram := Drive(program) != "" && !strings.ContainsAny(program, "&<>()@^|/") && strings.Count(line, `"`) == 2 &&
+			inList(".exe .cmd .bat .com", strings.ToLower(program[max(0, len(program)-4):]))
+		if end := strings.LastIndexByte(quoted, '"'); end >= 0 && (stripsQuotes || !isProgram) {
+			line = quoted[:end] + quoted[end+1:]
+		}
+	}
+	w.commandLine = true
+	w.runText(config.Cmd, line)
+	w.commandLine = false
+}

@@ -1,0 +1,210 @@
+package shell
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"shellgate/internal/config"
+)
+
+// run follows a command that no dialect handles by itself.
+func (w *walker) run(argv []string) {
+	if len(argv) > 0 {
+		w.nested(func() { w.runNamed(w.programName(argv[0]), argv) })
+	}
+}
+
+func (w *walker) runNamed(name string, argv []string) {
+	args := argv[1:]
+	if !Known(name) {
+		w.dynamic("a command to run")
+		w.print(Unknown)
+		return
+	}
+	if w.runShell(name, args) || w.unwrap(name, args) {
+		return
+	}
+	w.reportProgram(name, args, fileUses(w.dialect, name, args, w.inputText))
+	if !w.runIfScript(argv[0], args) {
+		w.remember(name, args)
+		if w.capturing {
+			w.print(w.predict(name, args))
+		}
+	}
+}
+
+func (w *walker) reportProgram(name string, args []string, uses uses) {
+	for i := range uses {
+		if uses[i].Path = w.resolve(uses[i].Path); !w.spend(len(uses[i].Path) / 8) {
+			return
+		}
+	}
+	w.report(&Command{Name: name, Args: args, Files: uses})
+}
+
+func shellDialect(name string) (config.Dialect, bool) {
+	switch name {
+	case "bash", "sh", "dash", "zsh", "ksh", "mksh", "ash", "rbash", "git-bash":
+		return config.Bash, true
+	case "cmd":
+		return config.Cmd, true
+	case "pwsh", "powershell", "pwsh-preview":
+		return config.PowerShell, true
+	}
+	return "", false
+}
+
+// runShell follows a program if it is a shell.
+func (w *walker) runShell(name string, args []string) bool {
+	dialect, ok := shellDialect(name)
+	switch dialect {
+	case config.Bash:
+		w.startBash(args)
+	case config.Cmd:
+		w.startCmd(windowsLine(args, w.dialect == config.Bash))
+	case config.PowerShell:
+		w.startPowerShell(name, args)
+	}
+	return ok
+}
+
+// runText follows script text in a shell of its own.
+func (w *walker) runText(dialect config.Dialect, text string) {
+	w.childShell(func() { w.evaluate(dialect, text) })
+}
+
+func (w *walker) startBash(args []string) {
+	args = slices.Clone(args)
+	for i := 0; i < len(args) && (strings.HasPrefix(args[i], "+") || isOption(args[i]) || i > 0 && strings.HasSuffix(args[i-1], "o")); i++ {
+		if rest, ok := strings.CutPrefix(args[i], "+"); ok {
+			args[i] = "-" + strings.ReplaceAll(rest, "n", "")
+		}
+	}
+	p := leadingOptions(args, "o O rcfile init-file")
+	first, rest := shiftWord(p.operands)
+	w.childShell(func() {
+		if p.has("u") {
+			w.set(noUnsetKey, "on")
+		}
+		switch {
+		case p.has("n version help"):
+		case p.has("c"):
+			name, rest := shiftWord(rest)
+			w.setArguments(name, rest)
+			w.evaluate(config.Bash, first)
+		case p.has("s") || len(p.operands) == 0:
+			w.setArguments("", p.operands)
+			w.scriptOnInput(config.Bash)
+		default:
+			w.setArguments(first, rest)
+			w.scriptFile(config.Bash, first)
+		}
+	})
+}
+
+func (w *walker) startPowerShell(name string, args []string) {
+	const valued = "executionpolicy ep workingdirectory wd windowstyle inputformat if outputformat of " +
+		"configurationname configurationfile settingsfile custompipename psconsolefile"
+	dir := ""
+	for len(args) > 0 && (isOption(args[0]) || strings.HasPrefix(args[0], "/") && !strings.ContainsAny(args[0][1:], "/.")) {
+		given := strings.ToLower(strings.TrimLeft(args[0], "-/"))
+		parameter := completed(given, "command commandwithargs cwa file encodedcommand ec "+valued)
+		if args = args[1:]; inList(valued, parameter) {
+			var value string
+			if value, args = shiftWord(args); inList("workingdirectory wd", parameter) && given != "w" {
+				dir = value
+			}
+		} else if parameter != "" {
+			w.inDir(dir, func() { w.powerShellSource(parameter, args) })
+			return
+		}
+	}
+	parameter := "file"
+	if name == "powershell" {
+		parameter = "command"
+	}
+	w.inDir(dir, func() { w.powerShellSource(parameter, args) })
+}
+
+// powerShellSource follows what PowerShell is told to run by the given parameter.
+func (w *walker) powerShellSource(parameter string, args []string) {
+	first, rest := shiftWord(args)
+	switch {
+	case first == "" || first == "-":
+		w.childShell(func() { w.scriptOnInput(config.PowerShell) })
+	case w.call(first, rest):
+	case parameter == "file":
+		w.runScript(config.PowerShell, first, rest)
+	case parameter == "command":
+		w.runText(config.PowerShell, strings.Join(args, " "))
+	case inList("commandwithargs cwa", parameter):
+		w.childShell(func() {
+			w.setArguments("", rest)
+			w.evaluate(config.PowerShell, first)
+		})
+	case !Known(first):
+		w.dynamic("the text of -EncodedCommand")
+	default:
+		text, err := decodeCommand(first)
+		if err != nil {
+			w.gap(fmt.Errorf("the text of -EncodedCommand %w: %w", ErrSyntax, err))
+		}
+		w.runText(config.PowerShell, text)
+	}
+}
+
+func decodeCommand(encoded string) (string, error) {
+	raw, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return "", err
+	}
+	return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().String(string(raw))
+}
+
+// windowsLine joins arguments into a Windows command line. Git Bash escapes
+// the quotes inside an argument; PowerShell, when it calls cmd, does not.
+func windowsLine(args []string, escapeQuotes bool) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = arg; escapeQuotes {
+			words[i] = strings.ReplaceAll(arg, `"`, `\"`)
+		}
+		if arg == "" || strings.ContainsAny(arg, " \t") {
+			words[i] = `"` + words[i] + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// windowsArguments splits a command line as a Windows program does.
+func windowsArguments(line string) []string {
+	var s splitter
+	quoted := false
+	for i := 0; i < len(line); i++ {
+		slashes := len(line[i:]) - len(strings.TrimLeft(line[i:], `\`))
+		switch c := line[i]; {
+		case slashes > 0 && strings.HasPrefix(line[i+slashes:], `"`):
+			s.add(line[i:i+slashes/2] + `"`[:slashes%2])
+			i += slashes - 1 + slashes%2
+		case slashes > 0:
+			s.add(line[i : i+slashes])
+			i += slashes - 1
+		case c == '"' && quoted && strings.HasPrefix(line[i+1:], `"`):
+			s.add(`"`)
+			i++
+		case c == '"':
+			quoted = !quoted
+			s.add("")
+		case !quoted && (c == ' ' || c == '\t'):
+			s.end()
+		default:
+			s.add(line[i : i+1])
+		}
+	}
+	s.end()
+	return s.fields
+}

@@ -1,0 +1,216 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"shellgate/internal/config"
+)
+
+// cmdletNamed returns the cmdlet that one of PowerShell's own aliases stands for.
+func cmdletNamed(name string) string {
+	const aliases = "remove-item=rm,ri,del,erase,rd,rmdir get-content=cat,gc,type set-content=sc add-content=ac clear-content=clc " +
+		"copy-item=cp,copy,cpi move-item=mv,move,mi rename-item=ren,rni new-item=ni get-childitem=ls,dir,gci get-item=gi " +
+		"set-location=cd,chdir,sl push-location=pushd pop-location=popd get-location=pwd,gl write-output=echo,write " +
+		"invoke-expression=iex invoke-command=icm start-process=start,saps foreach-object=%,foreach where-object=?,where " +
+		"select-string=sls select-object=select sort-object=sort tee-object=tee resolve-path=rvpa get-command=gcm " +
+		"set-alias=sal,nal,new-alias set-variable=sv,set,nv,new-variable set-item=si invoke-webrequest=iwr invoke-restmethod=irm"
+	for entry := range strings.FieldsSeq(aliases) {
+		cmdlet, names, _ := strings.Cut(entry, "=")
+		for alias := range strings.SplitSeq(names, ",") {
+			if alias == name {
+				return cmdlet
+			}
+		}
+	}
+	return name
+}
+
+func (w *walker) psCommand(node *psNode) {
+	var argv []string
+	for i := range node.parts {
+		part := &node.parts[i]
+		if part.kind == psRedirect {
+			continue
+		}
+		if value := w.psValue(part); part.kind == psSplat {
+			argv = append(argv, splitList(value)...)
+		} else {
+			argv = append(argv, value)
+		}
+	}
+	if len(argv) == 0 || argv[0] == "" || w.call(argv[0], argv[1:]) {
+		return
+	}
+	given := strings.ToLower(argv[0])
+	if alias := w.state(aliasPrefix + given); alias != "" {
+		argv[0], given = alias, strings.ToLower(alias)
+	}
+	if w.call(w.state(functionPrefix+given), argv[1:]) {
+		return
+	}
+	name := cmdletNamed(strings.TrimPrefix(strings.TrimPrefix(given, `microsoft.powershell.management\`), `microsoft.powershell.utility\`))
+	switch {
+	case node.text == "." && strings.HasSuffix(given, ".ps1"):
+		w.preserving([]string{argumentsKey}, func() {
+			w.set(argumentsKey, joinList(argv[1:]))
+			w.scriptFile(config.PowerShell, argv[0])
+		})
+	case w.flowCmdlet(name, argv[1:]):
+	case isCmdlet(name):
+		w.otherCmdlet(name, argv[1:])
+	default:
+		w.run(nativeArguments(argv))
+	}
+}
+
+func isCmdlet(name string) bool {
+	verb, _, ok := strings.Cut(name, "-")
+	return ok && !strings.ContainsAny(name, `./\`) && inList("add clear compress convert convertfrom convertto copy expand export "+
+		"foreach format get group import invoke join measure move new out register remove rename resolve select set sort split "+
+		"start tee test where write", verb)
+}
+
+// nativeArguments spreads arrays, and drops empty values, as a call of a program does.
+func nativeArguments(argv []string) []string {
+	var args []string
+	for _, arg := range argv {
+		args = append(args, splitList(arg)...)
+	}
+	return args
+}
+
+// flowCmdlet follows the cmdlets that run code or change the shell's state.
+func (w *walker) flowCmdlet(name string, args []string) bool {
+	const location = "path literalpath"
+	switch name {
+	case "set-location", "cd..", `cd\`:
+		p := cmdletOptions(args, "", "")
+		if dir := cmp.Or(p.bind(location), strings.TrimPrefix(strings.TrimPrefix(name, "set-location"), "cd"), "~"); dir == "-" {
+			w.changeDir(w.previousDir())
+		} else {
+			w.changeDir(dir)
+		}
+	case "push-location":
+		p := cmdletOptions(args, "stackname", "")
+		w.pushDir(p.bind(location))
+	case "pop-location":
+		w.popDir()
+	case "invoke-expression":
+		p := cmdletOptions(args, "command", "")
+		text := cmp.Or(p.bind("command"), w.inputText())
+		w.withInput(input{}, func() { w.evaluate(config.PowerShell, strings.ReplaceAll(text, listSeparator, "\n")) })
+	case "start-process":
+		p := cmdletOptions(args, "filepath argumentlist args workingdirectory verb windowstyle "+
+			"redirectstandardoutput redirectstandarderror redirectstandardinput", "wait")
+		program, line := p.bind("filepath path"), flatten(p.bind("argumentlist args"))
+		w.inDir(p.value("workingdirectory"), func() {
+			if w.programName(program) == "cmd" {
+				w.startCmd(line)
+			} else {
+				w.run(append([]string{program}, windowsArguments(line)...))
+			}
+		})
+	case "set-alias", "set-variable":
+		p := cmdletOptions(args, "name value scope option", "")
+		if key, value := p.bind("name"), p.bind("value"); name == "set-alias" {
+			w.set(aliasPrefix+strings.ToLower(key), value)
+		} else {
+			w.psSet(key, value)
+		}
+	case "break", "continue", "using":
+	default:
+		return false
+	}
+	return true
+}
+
+func (w *walker) otherCmdlet(name string, args []string) {
+	if name == "set-item" || name == "new-item" {
+		p := cmdletOptions(args, "value", "")
+		if item := p.bind("path"); strings.HasPrefix(strings.ToLower(item), "env:") {
+			w.psSet(strings.ReplaceAll(item, `\`, ""), p.bind("value"))
+			return
+		}
+	}
+	uses := fileUses(config.PowerShell, name, args, w.inputText)
+	// A variable, a registry key or an alias is an item too, but not a file.
+	uses = slices.DeleteFunc(uses, func(use FileUse) bool {
+		drive, _, ok := strings.Cut(use.Path, ":")
+		return ok && inList("env variable alias function hkcu hklm cert", strings.ToLower(drive))
+	})
+	w.reportProgram(name, args, uses)
+	w.remember(name, args)
+	output := w.capture(func() { w.callBlocks(args, splitList(objects(w.inputText()))) })
+	if name == "foreach-object" && output != "" || name == "invoke-command" {
+		w.print(output)
+	} else if w.capturing {
+		w.emit(w.cmdletOutput(name, args))
+	}
+}
+
+// cmdletOutput is predict for cmdlets. An item is represented by its path.
+func (w *walker) cmdletOutput(name string, args []string) string {
+	const location = "path literalpath"
+	p := cmdletOptions(args, "childpath name itemtype", "recurse parent leaf")
+	switch name {
+	case "write-output":
+		return joinList(p.operands)
+	case "write-host", "out-null", "remove-item", "set-content":
+		return ""
+	case "get-location":
+		return w.dir()
+	case "get-command":
+		return p.bind("name")
+	case "get-item", "resolve-path", "convert-path":
+		return p.bind(location)
+	case "new-item":
+		return path.Join(p.bind(location), p.value("name"))
+	case "new-temporaryfile":
+		return w.system.Temp + "/" + Unknown
+	case "join-path":
+		return strings.Join(append([]string{p.bind(location), p.bind("childpath")}, p.operands...), "/")
+	case "split-path":
+		if file := strings.ReplaceAll(p.bind(location), `\`, "/"); file != "" && !p.has("leaf") && Known(path.Base(file)) {
+			return path.Dir(file)
+		}
+	case "get-content":
+		return objects(w.concatenated(splitList(p.bind(location))))
+	case "get-childitem":
+		return childItems(p)
+	case "sort-object", "out-string", "tee-object":
+		return objects(w.inputText())
+	case "where-object", "select-object":
+		// These keep some of the items, so a wildcard no longer stands for all.
+		items := splitList(objects(w.inputText()))
+		for i, item := range items {
+			if strings.HasSuffix(item, "**") {
+				items[i] += "/" + Unknown
+			} else if strings.HasSuffix(item, "*") {
+				items[i] += Unknown
+			}
+		}
+		return joinList(items)
+	}
+	return Unknown
+}
+
+// childItems returns patterns for what Get-ChildItem lists.
+func childItems(p parsed) string {
+	dirs := splitList(cmp.Or(p.bind("path literalpath"), "."))
+	name := cmp.Or(p.bind("filter include"), "*")
+	if strings.Contains(name, listSeparator) || p.has("exclude") {
+		name = Unknown
+	}
+	if p.has("recurse") {
+		name = strings.TrimSuffix("**/"+name, "/*")
+	}
+	for i, dir := range dirs {
+		if !strings.Contains(dir, "*") || name != "*" {
+			dirs[i] += "/" + name
+		}
+	}
+	return joinList(dirs)
+}

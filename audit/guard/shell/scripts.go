@@ -1,0 +1,186 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"shellgate/internal/config"
+)
+
+// headSize is how much of a file is read to tell whether it is a script.
+const headSize = 256
+
+// FileDialect returns the dialect of a script file, from its name or its #! line.
+func FileDialect(name, text string) (config.Dialect, bool) {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".cmd", ".bat":
+		return config.Cmd, true
+	case ".ps1", ".psm1":
+		return config.PowerShell, true
+	}
+	text = strings.TrimPrefix(text[:min(len(text), headSize)], "\uFEFF")
+	line, _, _ := strings.Cut(text, "\n")
+	if interpreter, ok := strings.CutPrefix(line, "#!"); ok {
+		for word := range strings.FieldsSeq(interpreter) {
+			if dialect, ok := shellDialect(path.Base(word)); ok {
+				return dialect, true
+			}
+		}
+		return "", false
+	}
+	return config.Bash, inList(".sh .bash .zsh .ksh .dash .ash", strings.ToLower(path.Ext(name)))
+}
+
+// ReadText returns up to limit bytes of a regular file, as UTF-8. Anything
+// else, such as a missing file or a pipe, is [os.ErrNotExist].
+func ReadText(name string, limit int) (string, error) {
+	if !Local(name) {
+		return "", os.ErrNotExist
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return "", os.ErrNotExist
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), int64(limit)))
+	return string(text), err
+}
+
+// content returns the text of a file that is about to be run. A missing file
+// is empty: it fails, or a program that cannot be seen into has made it.
+func (w *walker) content(file string) string {
+	if text, ok := w.written[file]; ok {
+		return text
+	}
+	if text, ok := w.fromDisk[file]; ok {
+		return text
+	}
+	if !Known(file) {
+		return Unknown
+	}
+	text, err := ReadText(file, MaxBytes-w.loaded+1)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		w.gap(fmt.Errorf("a script file cannot be read: %w", err))
+	}
+	if w.loaded += len(text); w.loaded > MaxBytes {
+		w.stop(ErrTooLarge)
+	}
+	w.budget += budgetPerByte * len(text)
+	w.fromDisk[file] = text
+	return text
+}
+
+// evaluate follows script text that the script computed.
+func (w *walker) evaluate(dialect config.Dialect, text string) {
+	if Known(text) {
+		w.interpret(dialect, text)
+		return
+	}
+	if w.file != "" {
+		// The missing parts may well be what makes it parse.
+		defer func(gaps []error) { w.gaps = gaps }(w.gaps)
+	}
+	w.interpret(dialect, text)
+}
+
+// scriptFile follows a script file in the present shell.
+func (w *walker) scriptFile(dialect config.Dialect, name string) {
+	if name == "/dev/stdin" || name == "-" {
+		w.scriptOnInput(dialect)
+		return
+	}
+	file := w.resolve(name)
+	text := w.content(file)
+	if w.running[file] >= maxRecursion {
+		return
+	}
+	outer := w.frame
+	if _, own := w.written[file]; !own && Known(file) {
+		w.frame = frame{dialect: dialect, file: file}
+	}
+	w.running[file]++
+	w.preserving([]string{fileKey}, func() {
+		w.set(fileKey, file)
+		w.evaluate(dialect, text)
+	})
+	w.running[file]--
+	w.frame = outer
+}
+
+// fileKey holds the path of the script file in progress.
+const fileKey = " file"
+
+func (w *walker) scriptOnInput(dialect config.Dialect) {
+	text := w.inputText()
+	outer := w.frame
+	if _, own := w.written[w.stdin.file]; !own && w.stdin.file != "" && Known(w.stdin.file) {
+		w.frame = frame{dialect: dialect, file: w.stdin.file}
+	}
+	w.withInput(input{}, func() { w.evaluate(dialect, text) })
+	w.frame = outer
+}
+
+// runScript follows a script file in a shell of its own.
+func (w *walker) runScript(dialect config.Dialect, name string, args []string) {
+	w.childShell(func() {
+		w.setArguments(name, args)
+		w.scriptFile(dialect, name)
+	})
+}
+
+// runIfScript follows a program if it is a script that is named by its path.
+// Programs on PATH are not looked into.
+func (w *walker) runIfScript(program string, args []string) bool {
+	hasDir := strings.ContainsAny(program, `/\`)
+	if !hasDir && w.dialect != config.Cmd || !Known(program) {
+		return false
+	}
+	extensions := []string{""}
+	if w.dialect != config.Bash && path.Ext(path.Base(program)) == "" {
+		extensions = []string{".cmd", ".bat", ".ps1", ""}
+	}
+	for _, extension := range extensions {
+		name := program + extension
+		dialect, ok := w.dialectOfFile(w.resolve(name))
+		switch {
+		case !ok || !hasDir && dialect != config.Cmd:
+			continue
+		case dialect == config.Cmd && w.dialect == config.Cmd: // a batch file shares its caller's variables
+			w.preserving([]string{scriptKey, argumentsKey}, func() {
+				w.setArguments(name, args)
+				w.scriptFile(dialect, name)
+			})
+		default:
+			w.runScript(dialect, name, args)
+		}
+		return true
+	}
+	return false
+}
+
+func (w *walker) dialectOfFile(file string) (config.Dialect, bool) {
+	head, own := w.written[file]
+	if !own {
+		var err error
+		if head, err = ReadText(file, headSize); err != nil {
+			return "", false // if it cannot be read, no shell can run it
+		}
+	}
+	if dialect, ok := FileDialect(file, head); ok {
+		return dialect, true
+	}
+	// bash runs any text file that has no #! line itself.
+	head = head[:min(len(head), headSize)]
+	isText := Known(head) && !strings.HasPrefix(head, "#!") && !strings.Contains(head, "\x00")
+	return config.Bash, isText && w.dialect == config.Bash && path.Ext(file) == ""
+}

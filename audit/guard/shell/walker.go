@@ -1,0 +1,295 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"shellgate/internal/config"
+)
+
+// The budget bounds the work on a script, counted roughly in bytes handled.
+// Loops, functions and variables can multiply a script's size; the budget
+// stops those that do so without measure.
+const (
+	baseBudget    = 16 << 20
+	budgetPerByte = 32
+	stepCost      = 32
+)
+
+const (
+	maxGaps = 8
+	// maxRecursion is how often a function or a file is entered from within itself.
+	maxRecursion = 2
+)
+
+// A walker is the state that the three front ends share.
+type walker struct {
+	ctx    context.Context
+	system *System
+	visit  func(*Command)
+
+	frame
+	variables
+	partial bool
+
+	stdin       input
+	output      []byte // what the script printed, while captured
+	capturing   bool
+	written     map[string]string // the files that the script has written
+	routines    []*routine
+	running     map[string]int // the script files and aliases in progress
+	madeDirs    map[string]bool
+	commandLine bool              // the next cmd text is that of cmd /c, not of a batch file
+	fromDisk    map[string]string // the script files read so far
+	locals      *[]change         // what the present function restores on return
+	checked     bool              // the script handles a failure of the present command
+
+	depth, steps int
+	budget       int
+	loaded       int // bytes of script text
+	gaps         []error
+	halt         error // the limit that ended the walk
+}
+
+// A frame describes the script text in progress.
+type frame struct {
+	dialect config.Dialect
+	file    string
+	relayed bool
+}
+
+// An input is a command's standard input: text, or a file not read yet.
+type input struct{ text, file string }
+
+func newWalker(ctx context.Context, system *System, script Script, visit func(*Command)) *walker {
+	w := &walker{
+		ctx: ctx, system: system, visit: visit,
+		frame:     frame{dialect: script.Dialect, file: script.Path},
+		variables: variables{table: map[string]variable{}},
+		partial:   script.Partial,
+		written:   map[string]string{},
+		running:   map[string]int{},
+		madeDirs:  map[string]bool{},
+		fromDisk:  map[string]string{},
+		budget:    baseBudget + budgetPerByte*len(script.Text),
+		loaded:    len(script.Text),
+	}
+	w.setState(dirKey, script.Dir)
+	return w
+}
+
+// spend charges n to the budget and reports whether the walk goes on.
+func (w *walker) spend(n int) bool {
+	w.budget -= n
+	w.steps++
+	switch {
+	case w.halt != nil:
+	case w.budget < 0:
+		w.halt = ErrTooBusy
+	case w.steps%1024 == 0:
+		w.halt = w.ctx.Err()
+	}
+	return w.halt == nil
+}
+
+// nested calls run one level deeper, if the limits allow.
+func (w *walker) nested(run func()) {
+	if w.depth > MaxDepth {
+		w.stop(ErrTooDeep)
+	}
+	if w.spend(1) {
+		w.depth++
+		run()
+		w.depth--
+	}
+}
+
+func (w *walker) stop(limit error) {
+	if w.halt == nil {
+		w.halt = limit
+	}
+}
+
+func (w *walker) gap(err error) {
+	if len(w.gaps) < maxGaps {
+		w.gaps = append(w.gaps, err)
+	}
+}
+
+// dynamic records that what runs next cannot be known. Script files are
+// excused: launchers and configure scripts compute commands all the time, and
+// are then as opaque as any other program.
+func (w *walker) dynamic(what string) {
+	if w.file == "" {
+		w.gap(fmt.Errorf("%s %w", what, ErrDynamic))
+	}
+}
+
+func (w *walker) syntaxError(cause error) {
+	what := "the script"
+	if w.file != "" {
+		what = w.file
+	}
+	w.gap(fmt.Errorf("%s %w as %s: %w", what, ErrSyntax, w.dialect, cause))
+}
+
+// interpret follows text in the present shell's variables.
+func (w *walker) interpret(dialect config.Dialect, text string) {
+	if !w.spend(len(text)) {
+		return
+	}
+	outer := w.frame
+	w.relayed = w.relayed || dialect != w.dialect
+	w.dialect = dialect
+	text = strings.TrimPrefix(text, "\uFEFF")
+	w.nested(func() {
+		switch dialect {
+		case config.Cmd:
+			w.batch(text)
+		case config.PowerShell:
+			w.powerShell(text)
+		default:
+			w.bash(text)
+		}
+	})
+	w.frame = outer
+}
+
+func (w *walker) print(text string) {
+	if w.capturing && w.spend(len(text)) {
+		w.output = append(w.output, text...)
+	}
+}
+
+// capture returns what run prints.
+func (w *walker) capture(run func()) string {
+	start, was := len(w.output), w.capturing
+	w.capturing = true
+	run()
+	text := string(w.output[start:])
+	w.output, w.capturing = w.output[:start], was
+	return text
+}
+
+func (w *walker) withInput(in input, run func()) {
+	outer := w.stdin
+	w.stdin = in
+	run()
+	w.stdin = outer
+}
+
+// pipe runs the stages of a pipeline, each with the output of the one before.
+func (w *walker) pipe(stages int, run func(stage int)) {
+	outer := w.stdin
+	for stage := range stages - 1 {
+		w.stdin = input{text: w.capture(func() { run(stage) })}
+	}
+	run(stages - 1)
+	w.stdin = outer
+}
+
+// inputText returns standard input, as far as the script itself supplies it.
+func (w *walker) inputText() string {
+	if w.stdin.file != "" {
+		return w.content(w.stdin.file)
+	}
+	w.spend(len(w.stdin.text))
+	return w.stdin.text
+}
+
+// A redirection connects a command to a file.
+type redirection struct {
+	path    string
+	op      Op
+	stream  bool // it is standard input or standard output
+	appends bool
+}
+
+// redirected reports the redirections and calls run under them.
+func (w *walker) redirected(redirections []redirection, run func()) {
+	in := w.stdin
+	var out redirection
+	for _, r := range redirections {
+		w.report(&Command{Files: []FileUse{{Path: r.path, Op: r.op}}})
+		switch {
+		case r.stream && r.op == Read:
+			in = input{file: r.path}
+		case r.stream:
+			out = r
+		}
+	}
+	if out.path == "" {
+		w.withInput(in, run)
+		return
+	}
+	w.store(out.path, w.capture(func() { w.withInput(in, run) }), out.appends)
+}
+
+// store remembers what the script wrote to a file, in case it then runs it.
+func (w *walker) store(file, text string, appends bool) {
+	const maxAppended = 4 << 10 // appending copies, so a long file is given up
+	if before := w.written[file]; appends && len(before) > maxAppended {
+		text = Unknown
+	} else if appends {
+		text = before + text
+	}
+	w.written[file] = text
+}
+
+func (w *walker) report(c *Command) {
+	c.Dir, c.Empty, c.File, c.Relayed, c.walker = w.dir(), w.empty, w.file, w.relayed, w
+	if w.spend(stepCost) {
+		w.visit(c)
+	}
+}
+
+// A routine is a function or a script block.
+type routine struct {
+	call   func(args []string)
+	active int
+}
+
+// define returns a value that refers to call.
+func (w *walker) define(call func(args []string)) string {
+	w.routines = append(w.routines, &routine{call: call})
+	return fmt.Sprint(routinePrefix, len(w.routines)-1)
+}
+
+const routinePrefix = "\uFDD2"
+
+// call runs the routine that value refers to, if it refers to one.
+func (w *walker) call(value string, args []string) bool {
+	number, ok := strings.CutPrefix(value, routinePrefix)
+	index, isNumber := integer(number)
+	if !ok || !isNumber || index < 0 || index >= len(w.routines) {
+		return false
+	}
+	if r := w.routines[index]; r.active < maxRecursion {
+		r.active++
+		r.call(args)
+		r.active--
+	}
+	return true
+}
+
+// programName reduces the way a program was called to its name.
+func (w *walker) programName(word string) string {
+	name := word[strings.LastIndexAny(word, `/\`)+1:]
+	if w.system.FoldsCase || w.dialect != config.Bash {
+		name = strings.ToLower(name)
+	}
+	switch extension := path.Ext(name); strings.ToLower(extension) {
+	case ".exe", ".com", ".cmd", ".bat":
+		name = strings.ToLower(strings.TrimSuffix(name, extension))
+	}
+	if strings.ContainsAny(name, "*?[") && strings.Trim(name, "*?") != "" {
+		for _, known := range [...]string{"git", "rm", "shellgate"} {
+			if matches(name, known) {
+				return known
+			}
+		}
+	}
+	return name
+}
