@@ -13,10 +13,13 @@ import (
 
 // run follows a command that no dialect handles by itself.
 func (w *walker) run(argv []string) {
-	if len(argv) > 0 {
-		w.nested(func() { w.runNamed(w.programName(argv[0]), argv) })
+	if len(argv) > 0 && w.spend(len(argv)) {
+		w.runNamed(w.programName(argv[0]), argv)
 	}
 }
+
+// runInner follows the command that a wrapper runs.
+func (w *walker) runInner(argv []string) { w.nested(func() { w.run(argv) }) }
 
 func (w *walker) runNamed(name string, argv []string) {
 	args := argv[1:]

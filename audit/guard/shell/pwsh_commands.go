@@ -29,24 +29,13 @@ func cmdletNamed(name string) string {
 }
 
 func (w *walker) psCommand(node *psNode) {
-	var argv []string
-	for i := range node.parts {
-		part := &node.parts[i]
-		if part.kind == psRedirect {
-			continue
-		}
-		if value := w.psValue(part); part.kind == psSplat {
-			argv = append(argv, splitList(value)...)
-		} else {
-			argv = append(argv, value)
-		}
-	}
-	if len(argv) == 0 || argv[0] == "" || w.call(argv[0], argv[1:]) {
+	argv, native := w.psArguments(node.parts)
+	if len(native) == 0 || argv[0] == "" || w.call(argv[0], argv[1:]) {
 		return
 	}
 	given := strings.ToLower(argv[0])
 	if alias := w.state(aliasPrefix + given); alias != "" {
-		argv[0], given = alias, strings.ToLower(alias)
+		argv[0], native[0], given = alias, alias, strings.ToLower(alias)
 	}
 	if w.call(w.state(functionPrefix+given), argv[1:]) {
 		return
@@ -62,7 +51,7 @@ func (w *walker) psCommand(node *psNode) {
 	case isCmdlet(name):
 		w.otherCmdlet(name, argv[1:])
 	default:
-		w.run(nativeArguments(argv))
+		w.run(native)
 	}
 }
 
@@ -73,13 +62,26 @@ func isCmdlet(name string) bool {
 		"start tee test where write", verb)
 }
 
-// nativeArguments spreads arrays, and drops empty values, as a call of a program does.
-func nativeArguments(argv []string) []string {
-	var args []string
-	for _, arg := range argv {
-		args = append(args, splitList(arg)...)
+// psArguments returns a command's words as a cmdlet gets them, and as a
+// program does: with arrays spread, and without empty values.
+func (w *walker) psArguments(parts []psNode) (argv, native []string) {
+	for i := range parts {
+		part := &parts[i]
+		if part.kind == psRedirect {
+			continue
+		}
+		value := w.psValue(part)
+		if part.kind == psSplat {
+			argv = append(argv, splitList(value)...)
+		} else {
+			argv = append(argv, value)
+		}
+		if part.kind == psList {
+			value = strings.ReplaceAll(value, listSeparator, part.text)
+		}
+		native = append(native, splitList(value)...)
 	}
-	return args
+	return argv, native
 }
 
 // flowCmdlet follows the cmdlets that run code or change the shell's state.

@@ -27,7 +27,7 @@ const (
 	psMethod                   // parts[0].text(parts[1])
 	psIndex                    // parts[0][parts[1]]
 	psOperator                 // text
-	psList                     // parts joined by commas in a command
+	psList                     // parts joined by commas; text is what joins them for a program
 	psSplat                    // @text
 	psRedirect                 // text is the operator, parts[0] the file
 	psExpression               // a row of terms and operators

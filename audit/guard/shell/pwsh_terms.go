@@ -16,6 +16,9 @@ func (p *psParser) expression(stops string) psNode {
 		}
 		term := p.advancing(p.term)
 		node.parts = append(node.parts, term)
+		if term.kind == psKeyword { // a param block after its attributes
+			break
+		}
 		if term.kind == psOperator && term.text != "++" && term.text != "--" {
 			p.skip("\n")
 		}
@@ -33,9 +36,9 @@ func (p *psParser) term() psNode {
 		return psNode{text: p.name("")}
 	case p.eat("++") || p.eat("--"):
 		return psNode{kind: psOperator, text: "++"}
-	case p.at("-"):
+	case p.at("-") && len(p.rest) > 1 && isLetter(p.rest[1]):
 		return psNode{kind: psOperator, text: p.take(1) + strings.ToLower(p.name(""))}
-	case p.at("+*/%!,.?:"):
+	case p.at("+-*/%!,.?:"):
 		return psNode{kind: psOperator, text: p.take(1)}
 	}
 	p.fail("unexpected " + strconv.Quote(p.rest[:min(len(p.rest), 12)]) + " in an expression")
@@ -45,7 +48,7 @@ func (p *psParser) term() psNode {
 // typeTerm parses a cast, a static member, or an attribute such as [CmdletBinding()].
 func (p *psParser) typeTerm() psNode {
 	node := psNode{kind: psType, text: strings.TrimPrefix(strings.ToLower(p.typeName()), "system.")}
-	if strings.HasPrefix(p.rest, "::") {
+	if p.at(":.") {
 		return p.postfix(node)
 	}
 	p.descend()
@@ -178,7 +181,11 @@ func (p *psParser) postfix(node psNode) psNode {
 // startsMember consumes the . or :: before a member's name.
 func (p *psParser) startsMember() bool {
 	for _, operator := range [...]string{".", "::", "?."} {
-		if rest, ok := strings.CutPrefix(p.rest, operator); ok && rest != "" && (isLetter(rest[0]) || strings.IndexByte(`_$'"(`, rest[0]) >= 0) {
+		rest, ok := strings.CutPrefix(p.rest, operator)
+		if strings.HasPrefix(rest, "\n") { // a chain may go on in the next line
+			rest = strings.TrimLeft(rest, " \t\n")
+		}
+		if ok && rest != "" && (isLetter(rest[0]) || strings.IndexByte(`_$'"(`, rest[0]) >= 0) {
 			p.rest = rest
 			return true
 		}
@@ -278,13 +285,16 @@ func (p *psParser) escaped() string {
 }
 
 func (p *psParser) argumentList() psNode {
-	list := psNode{kind: psList}
+	list := psNode{kind: psList, text: ","}
 	for {
 		if !p.at(",") {
 			list.parts = append(list.parts, p.argument())
 		}
 		if p.skip(""); !p.eat(",") {
 			break
+		}
+		if p.at(" \t\n") {
+			list.text = listSeparator
 		}
 		p.skip("\n")
 	}

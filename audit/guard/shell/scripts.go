@@ -82,7 +82,8 @@ func (w *walker) content(file string) string {
 
 // evaluate follows script text that the script computed.
 func (w *walker) evaluate(dialect config.Dialect, text string) {
-	if Known(text) {
+	const reparseCost = 6 // so that layers of eval over a long text are soon given up
+	if w.spend(reparseCost * len(text)); Known(text) {
 		w.interpret(dialect, text)
 		return
 	}

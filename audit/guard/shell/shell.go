@@ -53,6 +53,8 @@ type Script struct {
 	Text    string
 	// Dir is the directory where the script starts.
 	Dir string
+	// Env holds NAME=VALUE entries that count as set by the script.
+	Env []string
 	// Path is set when Text is the content of a script file, whose arguments are unknown.
 	Path string
 	// Partial says that Text continues something unseen, such as a terminal's
@@ -121,6 +123,9 @@ func Walk(ctx context.Context, system *System, script Script, visit func(*Comman
 		return []error{ErrTooLarge}
 	}
 	w := newWalker(ctx, system, script, visit)
+	for _, entry := range script.Env {
+		w.exportEntry(entry)
+	}
 	if script.Path != "" {
 		w.setArguments(script.Path, []string{Unknown})
 		w.set(fileKey, script.Path)

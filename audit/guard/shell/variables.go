@@ -212,6 +212,11 @@ func (w *walker) export(name, value string) {
 	w.put(name, v)
 }
 
+func (w *walker) exportEntry(entry string) {
+	name, value, _ := strings.Cut(entry, "=")
+	w.export(name, value)
+}
+
 func (w *walker) unset(key string) {
 	w.put(key, variable{values: []string{""}, unset: true, exported: w.find(key).exported, shell: w.shell})
 }

@@ -98,8 +98,7 @@ func (w *walker) runWrapped(wrap wrapper, args []string) {
 			argv = argv[1:]
 		}
 		for ; len(argv) > 0 && strings.Contains(argv[0], "="); argv = argv[1:] {
-			name, value, _ := strings.Cut(argv[0], "=")
-			w.export(name, value)
+			w.exportEntry(argv[0])
 		}
 		switch {
 		case p.has(wrap.script):
@@ -107,7 +106,7 @@ func (w *walker) runWrapped(wrap wrapper, args []string) {
 		case p.value("S split-string") != "":
 			w.runText(config.Bash, p.value("S split-string")+" "+bashLine(argv))
 		default:
-			w.run(argv)
+			w.runInner(argv)
 		}
 	})
 }
@@ -135,8 +134,7 @@ func (w *walker) shellgate(args []string) {
 	dialect, _ := shellDialect(cmp.Or(strings.ToLower(p.value("shell")), "bash"))
 	w.inDir(p.value("cwd"), func() {
 		for _, entry := range p.values("env") {
-			name, value, _ := strings.Cut(entry, "=")
-			w.export(name, value)
+			w.exportEntry(entry)
 		}
 		if p.has("file") {
 			w.runScript(dialect, p.value("file"), nil)
@@ -168,7 +166,7 @@ func (w *walker) xargs(args []string) {
 		if placeholder != "" || p.value("n max-args") == "1" {
 			w.runForEach(p.operands, placeholder, items)
 		} else {
-			w.run(slices.Concat(p.operands, items))
+			w.runInner(slices.Concat(p.operands, items))
 		}
 	})
 }
@@ -188,7 +186,7 @@ func (w *walker) runForEach(template []string, placeholder string, items []strin
 		if placeholder == "" {
 			argv = append(argv, item)
 		}
-		w.run(argv)
+		w.runInner(argv)
 	}
 }
 
