@@ -240,6 +240,7 @@ func (p *cmdParser) forCommand(node *cmdNode) {
 	closed := p.eat(")")
 	if p.skip(" \t"); !opened || !closed || !p.keyword("do") || len(node.header) == 0 {
 		p.fail(errors.New("a for lacks its variable, its (set) or its do"))
+		*node = cmdNode{}
 	}
 	node.body = p.list()
 }
