@@ -66,6 +66,8 @@ func (a *app) dispatch(args []string) (onFailure exitCode, err error) {
 	case "--version", "version":
 		_, err := fmt.Fprintln(a.stdout, "shellgate", Version())
 		return exitNoVerdict, err
+	case completeCommand:
+		return exitNoVerdict, a.complete(args[1:])
 	case "-h", "--help", "help":
 		if len(args) > 1 {
 			return a.dispatch(append(args[1:], "--help"))

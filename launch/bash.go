@@ -19,7 +19,7 @@ type BashCall struct {
 // numbers and BASH_SOURCE as -c has them. It is one line for the same reason.
 func bashStub(windows bool) string {
 	const read = `{ IFS= LC_ALL=C read -rd '' __shellgate && IFS= LC_ALL=C read -rd '' BASH_EXECUTION_STRING; } `
-	const run = `eval "$__shellgate"; eval "$BASH_EXECUTION_STRING"`
+	const run = `eval "$__shellgate"; eval -- "$BASH_EXECUTION_STRING"`
 	if windows {
 		return read + `<"$` + scriptVariable + `" || exit 125; ` + run
 	}

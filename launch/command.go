@@ -93,7 +93,7 @@ func windowsCommandLine(argv []string, msys bool) string {
 
 // quoteForMSYS always quotes, since the runtime expands braces, globs and
 // apostrophes in a bare word. It treats a quoted word that starts with a drive
-// letter as a path and keeps its backslashes; a leading '' turns that off.
+// letter as a path and keeps its backslashes; a leading ” turns that off.
 func quoteForMSYS(arg string) string {
 	return `''"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(arg) + `"`
 }

@@ -17,7 +17,7 @@ func (l *Launcher) Env() environ.Env {
 	entries := []string{
 		"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "AWS_PAGER=",
 		// git keeps the message that it has, but an unedited rebase -i must not pass for an edited one.
-		"GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=false", "EDITOR=false", "VISUAL=false",
+		"GIT_EDITOR=:", "GIT_SEQUENCE_EDITOR=false", "EDITOR=false", "VISUAL=false",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
 	}
 	entries = append(entries, l.utf8Locale()...)

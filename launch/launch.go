@@ -99,7 +99,6 @@ func (l *Launcher) startScript(ctx context.Context, script Script, options Optio
 	if err != nil {
 		return nil, err
 	}
-	command.env = command.env.WithEntries(script.Env...)
 	sandbox, err := l.sandboxFor(options.Sandbox, l.policyFor(shell.Dialect))
 	if err != nil {
 		return nil, err
@@ -110,12 +109,27 @@ func (l *Launcher) startScript(ctx context.Context, script Script, options Optio
 	}
 	process.shell, process.script = shell, script.Text
 
-	started, err := l.startShell(command, shell, script.Text, sandbox, options)
+	lease, err := l.shellProxy(ctx)
 	if err != nil {
 		return nil, err
 	}
+	command.env = lease.Apply(command.env).WithEntries(script.Env...)
+	started, err := l.startShell(command, shell, script.Text, sandbox, options)
+	if err != nil {
+		lease.Release()
+		return nil, err
+	}
+	started.cleanups = append(started.cleanups, lease.Release)
 	process.adopt(ctx, started)
 	return process, nil
+}
+
+// shellProxy returns a nil lease unless the settings extend the proxy to shells.
+func (l *Launcher) shellProxy(ctx context.Context) (*ProxyLease, error) {
+	if l.Settings.Proxy.Apply != config.ProxyAll {
+		return nil, nil
+	}
+	return l.Proxy(ctx)
 }
 
 // StartProgram starts a program. The caller must call Wait.

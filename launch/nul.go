@@ -32,12 +32,13 @@ func redirectNulToDevice(script string) string {
 	var rewritten strings.Builder
 	var copied uint
 	for _, target := range targets {
-		start, end := target.Pos().Offset(), target.End().Offset()
-		if start < copied || end > uint(len(script)) || !isNul(strings.NewReplacer(`"`, "", "'", "").Replace(script[start:end])) {
+		start := target.Pos().Offset()
+		spelling := strings.TrimSuffix(script[start:min(target.End().Offset(), uint(len(script)))], "\r")
+		if start < copied || !isNul(strings.NewReplacer(`"`, "", "'", "").Replace(spelling)) {
 			continue // escapes inside backquotes have shifted the position
 		}
 		rewritten.WriteString(script[copied:start] + "/dev/null")
-		copied = end
+		copied = start + uint(len(spelling))
 	}
 	return rewritten.String() + script[copied:]
 }

@@ -1,3 +1,4 @@
+$__sgRun = { . $__sgBlock } # On line 1, which PowerShell does not quote in its error messages.
 # This is one command-line argument, for PowerShell 5.1 too: it holds no double quote.
 $ProgressPreference = 'SilentlyContinue'
 $OutputEncoding = [Console]::OutputEncoding = [Console]::InputEncoding = [Text.UTF8Encoding]::new($false)
@@ -42,7 +43,8 @@ if ($__sgTree.EndBlock.Unnamed -and $__sgTree.EndBlock.Statements.Count) {
   $__sgLast = $__sgTree.EndBlock.Statements[$__sgTree.EndBlock.Statements.Count - 1].Extent
   $__sg[1] += [string][char]10 + [char]10 + '$global:__sgOK = $?'
 }
-. ([scriptblock]::Create($__sg[1]))
+$__sgBlock = [scriptblock]::Create($__sg[1])
+. $__sgRun
 Set-StrictMode -Off
 $__sg = 0
 if (-not $__sgOK) {

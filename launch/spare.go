@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"shellgate/discover"
@@ -74,7 +75,7 @@ func (l *Launcher) prepareSpare(c *command, shell discover.Shell, text string) (
 	return payload, err
 }
 
-// start hands a script to a spare, and has the next one started when the call is over.
+// start hands a script to a spare, and has the next one started.
 func (r *Resident) start(l *Launcher, c command, shell discover.Shell, text string) (*child, error) {
 	payload, err := l.prepareSpare(&c, shell, text)
 	if err != nil {
@@ -94,7 +95,11 @@ func (r *Resident) start(l *Launcher, c command, shell discover.Shell, text stri
 			return nil, errors.Join(err, chosen.discard())
 		}
 	}
-	chosen.cleanups = append(chosen.cleanups, func() { r.replenish(l, c, shell) })
+	// Starting the next one now would take the processor from a short command.
+	const longCall = 200 * time.Millisecond
+	replenish := sync.OnceFunc(func() { r.replenish(l, c, shell) })
+	timer := time.AfterFunc(longCall, replenish)
+	chosen.cleanups = append(chosen.cleanups, replenish, func() { timer.Stop() })
 	return chosen.child, nil
 }
 
