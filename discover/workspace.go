@@ -19,13 +19,13 @@ func (m Machine) workspaceOf(dir string) string {
 			return m.Clean(folder)
 		}
 	}
-	if m.canBeWorkspace(dir) {
+	if m.canBeWorkspace(dir) && !m.Within(m.Home(), dir) { // C:\Users is no project
 		return m.Clean(dir)
 	}
 	return ""
 }
 
-// canBeWorkspace rules out a drive's root, the home folder and what holds it.
+// canBeWorkspace rules out a drive's root and the home folder.
 func (m Machine) canBeWorkspace(dir string) bool {
-	return m.IsAbs(dir) && !m.IsRoot(dir) && !m.Within(m.Home(), dir)
+	return m.IsAbs(dir) && !m.IsRoot(dir) && !m.SamePath(dir, m.Home())
 }
