@@ -1,0 +1,120 @@
+package gitgate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"shellgate/audit"
+	"shellgate/internal/config"
+)
+
+// untrusted returns the findings of the repositories that the call works in.
+func (p *plan) untrusted() []audit.Finding {
+	return slices.DeleteFunc(p.survey.Findings(), func(f audit.Finding) bool {
+		return f.Trusted || f.Effect == audit.Unknown || f.Repository.Relation&(audit.Remote|audit.Embedded) != 0
+	})
+}
+
+// blockers returns the findings that stop the call, by the git.audit policy.
+func (p *plan) blockers(ctx context.Context) []audit.Finding {
+	var blockers []audit.Finding
+	switch p.settings.Git.Audit {
+	case config.AuditOff:
+		return nil
+	case config.AuditRefuseRepo:
+		return slices.DeleteFunc(p.survey.Findings(), func(f audit.Finding) bool {
+			return f.Trusted || f.Effect == audit.Unknown && !p.settings.Strict()
+		})
+	}
+	neutralizing := p.settings.Git.Audit == config.AuditNeutralize && !p.request.Native
+	drivers := driverUse{plan: p}
+	for _, f := range p.untrusted() {
+		switch {
+		case !p.affects(f), f.Handling == audit.Shown && p.settings.Git.Audit == config.AuditNeutralize:
+		case !neutralizing, f.Handling == audit.NeedsTrust && drivers.needs(ctx, f):
+			blockers = append(blockers, f)
+		}
+	}
+	return append(blockers, p.remoteBlockers()...)
+}
+
+// affects reports whether the finding would take effect if git ran as it is.
+func (p *plan) affects(f audit.Finding) bool {
+	triggers := p.call.triggers
+	if f.Repository != p.survey.Main && !p.call.recurses {
+		// Git goes into other repositories only to look for changes, or to fetch.
+		triggers &= audit.Start | audit.Index | audit.Convert | audit.Diff | audit.Transport
+	}
+	if p.request.Native && len(promisorsOf(f.Repository.Config)) > 0 {
+		triggers |= audit.Transport
+	}
+	if f.Rule == audit.RuleHookFile && p.hookFilesOff() {
+		return false
+	}
+	return f.Triggers&triggers != 0 ||
+		slices.ContainsFunc(f.Events, func(event string) bool { return listed(p.events(f.Repository), event) })
+}
+
+// events returns the hooks that the call may run in a repository.
+func (p *plan) events(repo *audit.Repository) string {
+	refreshes := p.call.triggers&audit.Convert != 0
+	switch {
+	case p.call.hooks == "" && p.request.Native && refreshes:
+		return "post-index-change" // a hardened read runs no hook
+	case p.call.hooks == "", repo == p.survey.Main, p.call.recurses:
+		return p.call.hooks
+	case p.call.triggers&audit.Transport != 0:
+		return writeHooks
+	case refreshes:
+		return "post-index-change"
+	}
+	return ""
+}
+
+// remoteBlockers returns what a local remote would do. No pin reaches it,
+// because git clears them before it enters.
+func (p *plan) remoteBlockers() []audit.Finding {
+	var blockers []audit.Finding
+	for _, c := range p.contacts {
+		for _, repo := range c.local {
+			fetchesLazily := len(promisorsOf(repo.Config)) > 0
+			for _, f := range repo.Findings {
+				if !f.Trusted && (p.call.pushes && f.AffectsPushTo() || fetchesLazily && f.Triggers&audit.Serve != 0) {
+					blockers = append(blockers, f)
+				}
+			}
+		}
+	}
+	return blockers
+}
+
+// explain names the findings, and the way forward.
+func (p *plan) explain(untrusted []audit.Finding) (config.Permission, string) {
+	const mostNamed = 3
+	var names []string
+	for _, f := range untrusted[:min(len(untrusted), mostNamed)] {
+		names = append(names, f.String())
+	}
+	list := strings.Join(names, "; ")
+	if more := len(untrusted) - mostNamed; more > 0 {
+		list += fmt.Sprintf("; and %d more", more)
+	}
+	root := untrusted[0].Repository.Root()
+	if relation := untrusted[0].Repository.Relation; relation != audit.Remote {
+		root = p.survey.Main.Root()
+	}
+	advice := fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(commandLine([]string{root}), "git "))
+	if policy := p.settings.Git.Audit; policy != config.AuditNeutralize {
+		return config.Deny, fmt.Sprintf("git %s is refused because git.audit is %s and this is not trusted: %s; %s", p.call.Operation, policy, list, advice)
+	}
+	if p.request.Native {
+		advice = "run it as `shellgate git -- …`, which switches off what it can, or " + advice
+	}
+	reason := fmt.Sprintf("git %s would use what is not trusted: %s; %s", p.call.Operation, list, advice)
+	if len(p.questions) > 0 && !p.request.Approved {
+		reason += "; besides, " + p.question()
+	}
+	return config.Ask, reason
+}

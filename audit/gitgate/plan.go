@@ -1,0 +1,202 @@
+package gitgate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"shellgate/audit"
+	"shellgate/discover"
+	"shellgate/internal/config"
+)
+
+// plan is what the gate has learnt about one call.
+type plan struct {
+	auditor  *audit.Auditor
+	settings *config.Settings
+	machine  discover.Machine
+	request  Request
+
+	call   *Call
+	survey *audit.Survey
+	// config is all that git will read, and approved is the part of it that
+	// may take effect. Both end with the call's own -c entries.
+	config, approved audit.Config
+	contacts         []contact
+	questions        []string // what the user would have to agree to
+}
+
+func (g *Gate) decide(ctx context.Context, request Request) (*plan, Decision) {
+	p := &plan{auditor: g.Auditor, settings: g.launcher.Settings, machine: g.launcher.Machine, request: request, call: &Call{}}
+	untrusted, err := p.examine(ctx)
+	decision := Decision{Permission: config.Allow, Operation: p.call.Operation, Tier: p.call.Tier}
+	refusal, refused := errors.AsType[*Refusal](err)
+	switch {
+	case refused && !(refusal.Unknown && request.Native):
+		decision.Permission, decision.Reason = config.Deny, err.Error()
+	case refused:
+		decision.Permission, decision.Reason = config.Ask, err.Error()
+	case err != nil:
+		decision.Permission, decision.Unchecked = config.Deny, true
+		decision.Reason = "the repository could not be audited: " + err.Error()
+		if request.Native {
+			decision.Permission = config.Ask
+		}
+	case len(untrusted) > 0:
+		decision.Untrusted = untrusted
+		decision.Permission, decision.Reason = p.explain(untrusted)
+	case len(p.questions) > 0 && !request.Approved:
+		decision.Permission, decision.Reason = config.Ask, p.question()
+	}
+	decision.Reason = audit.Printable(decision.Reason)
+	return p, decision
+}
+
+func (p *plan) question() string {
+	return fmt.Sprintf("%s needs approval: %s", commandLine(p.request.Args), strings.Join(p.questions, ", and "))
+}
+
+func (p *plan) askf(format string, args ...any) {
+	p.questions = append(p.questions, fmt.Sprintf(format, args...))
+}
+
+// examine returns the findings that stop the call. An error that is no
+// *Refusal means that the audit failed.
+func (p *plan) examine(ctx context.Context) ([]audit.Finding, error) {
+	for _, step := range []func(context.Context) error{
+		p.understand, p.checkConfig, p.surveyRelated, p.resolveRemotes, p.settleCheckout, p.checkTier, p.checkScope,
+	} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return p.blockers(ctx), nil
+}
+
+// understand parses the call, expanding aliases, and audits its repository.
+func (p *plan) understand(ctx context.Context) error {
+	const maxAliasDepth = 10
+	args := p.request.Args
+	for range maxAliasDepth {
+		p.call = &Call{globals: p.call.globals}
+		words, err := p.call.globals.parse(args)
+		if err != nil {
+			return err
+		}
+		parseErr := p.call.parseCommand(words)
+		mayBeAlias := parseErr != nil && p.isFreeName(words[0])
+		if parseErr != nil && !mayBeAlias {
+			return parseErr
+		}
+		if err := p.surveyMain(ctx); err != nil {
+			return err
+		}
+		alias, defined := p.config.Last(audit.ParseKey("alias."+words[0]), audit.Key("alias."+words[0]+".command"),
+			audit.Key("alias.."+strings.ToLower(words[0])))
+		switch {
+		case defined && listed(aliasable, words[0]):
+			return refusef("%s in %s can replace git %s; remove it with `git config --unset %[1]s`", alias.Key, alias.Origin, words[0])
+		case !defined || !mayBeAlias:
+			return parseErr
+		}
+		if args, err = expandAlias(alias); err != nil {
+			return err
+		}
+		args = append(args, words[1:]...)
+	}
+	return unknownf("the aliases of %s lead round in a circle; run the command that they stand for", commandLine(p.request.Args))
+}
+
+func (p *plan) surveyMain(ctx context.Context) (err error) {
+	request := audit.Request{
+		Dir:    joinPath(p.machine.NativePath(cmp.Or(p.request.Dir, ".")), cmp.Or(p.call.dir, ".")),
+		GitDir: p.call.gitDir, WorkTree: p.call.workTree, Sandbox: p.request.Sandbox,
+	}
+	opensNone := p.call.creates || p.call.Operation == "version"
+	if !opensNone {
+		p.survey, err = p.auditor.Survey(ctx, request)
+	}
+	// A script may make the folder before it calls git there.
+	if opensNone || errors.Is(err, audit.ErrNoFolder) && p.request.Native || err != nil && p.unaudited() {
+		p.survey, err = p.auditor.SurveyUser(ctx, request)
+	}
+	if err != nil {
+		return err
+	}
+	p.config = slices.Concat(p.survey.Main.Config, p.call.config)
+	p.approved = append(p.survey.Main.Approved(), p.call.config...)
+	return nil
+}
+
+func (p *plan) unaudited() bool { return p.settings.Git.Audit == config.AuditOff }
+
+// checkConfig judges the keys that the call sets, by the audit's table.
+func (p *plan) checkConfig(context.Context) error {
+	for _, entry := range slices.Concat(p.call.config, p.call.sets) {
+		rule, _ := p.survey.Main.Judge(entry)
+		key, value := entry.Masked()
+		forOneCall := entry.Scope == audit.ScopeCommand && !slices.Contains(p.call.sets, entry)
+		switch {
+		case entry.Key.Privileged(), entry.Key == "core.hookspath" && !audit.IsNullDevice(entry.Value):
+			return refusef("setting %s can make git start a program; ask the user to set it", key)
+		case rule == nil, rule.Handling == audit.Reported, rule.Handling == audit.Shown:
+		case forOneCall && rule.Effect != audit.StartsProgram:
+			p.askf("%s = %s %s", key, value, rule.Effect)
+		default:
+			return refusef("%s = %s %s; ask the user to set it", key, value, rule.Effect)
+		}
+	}
+	return nil
+}
+
+func (p *plan) surveyRelated(ctx context.Context) error {
+	call := p.call
+	const followsRecurse = "checkout switch restore reset read-tree pull fetch push grep branch"
+	if refused, _ := call.last("recurse-submodules"); listed(followsRecurse, call.Operation) && !refused.negated {
+		pushing := p.config.Value("no", "push.recursesubmodules")
+		call.recurses = call.recurses || p.config.True("submodule.recurse") || call.pushes && listed("on-demand only", pushing) ||
+			call.Operation == "fetch" && p.config.True("fetch.recursesubmodules")
+	}
+	call.recurses = call.recurses || call.words[0] == "submodule" && call.Tier != Read
+	var reach audit.Relation
+	if call.triggers&(audit.Convert|audit.Diff|audit.Transport) != 0 || call.recurses {
+		reach |= audit.Gitlink
+	}
+	if call.recurses || call.triggers&(audit.Transport|audit.Index) == audit.Transport|audit.Index {
+		reach |= audit.Module
+	}
+	if listed("worktree", call.words[0]) && listed("move remove", call.words[call.nameLength-1]) {
+		reach |= audit.Worktree
+	}
+	switch p.settings.Git.Audit {
+	case config.AuditOff:
+		return nil
+	case config.AuditRefuseRepo:
+		reach = audit.Everything
+	}
+	return p.survey.Extend(ctx, reach)
+}
+
+// settleCheckout decides whether git checkout X switches branch or discards changes.
+func (p *plan) settleCheckout(ctx context.Context) error {
+	operand := p.call.ambiguous
+	if operand == "" || p.survey.Main.GitDir == "" {
+		return nil
+	}
+	_, err := os.Lstat(audit.Resolve(p.survey.Dir, operand))
+	if pattern := strings.ContainsAny(operand, "*?[") || operand[0] == ':'; err != nil && !pattern {
+		return nil
+	}
+	if filepath.Clean(operand) != "." {
+		if _, err := p.survey.Query(ctx, p.survey.Main, nil, "rev-parse", "--quiet", "--verify", "--end-of-options", operand+"^{commit}"); err == nil {
+			return nil
+		}
+	}
+	p.call.raise(Destructive)
+	return nil
+}

@@ -1,0 +1,132 @@
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"shellgate/internal/atomicfile"
+)
+
+const (
+	trustVersion     = 1
+	maxTrustFileSize = 16 << 20
+	trustLockTimeout = 30 * time.Second
+	// maxApprovals bounds what is kept for one repository. The oldest go first.
+	maxApprovals = 1000
+)
+
+// Trust is what the user has approved in one repository, with its worktrees.
+type Trust struct {
+	GitDir    string     `json:"git_dir"`
+	Approved  time.Time  `json:"approved"`
+	Approvals []Approval `json:"approvals"`
+}
+
+// Approval is one approved finding. Its value is kept only as a digest.
+type Approval struct {
+	Key    string `json:"key"`
+	Digest string `json:"digest"`
+}
+
+type trustFile struct {
+	Version      int     `json:"version"`
+	Repositories []Trust `json:"repositories"`
+}
+
+func (a *Auditor) trustPath() string {
+	return filepath.Join(a.launcher.Settings.Paths.Data, "trust.json")
+}
+
+// Trusted lists the repositories in which the user has approved something.
+func (a *Auditor) Trusted() ([]Trust, error) {
+	path := a.trustPath()
+	data, err := readFile(path, maxTrustFileSize)
+	if absent(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the trust file: %w", err)
+	}
+	var file trustFile
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil, fmt.Errorf("the trust file %s is damaged (%w); remove it and run `shellgate trust` again", path, err)
+	}
+	if file.Version != trustVersion {
+		return nil, fmt.Errorf("the trust file %s has version %d, and this shellgate reads version %d; upgrade shellgate",
+			path, file.Version, trustVersion)
+	}
+	return file.Repositories, nil
+}
+
+// Trust approves the findings and notes of a report with the values that they
+// had in it, so that what the user saw is what is approved.
+func (a *Auditor) Trust(ctx context.Context, report *Report) error {
+	if report.Status == StatusFailed {
+		return errors.New(report.Reason)
+	}
+	return a.editTrust(ctx, func(all []Trust) []Trust {
+		for _, finding := range slices.Concat(report.Findings, report.Notes) {
+			at := slices.IndexFunc(all, func(t Trust) bool { return t.GitDir == finding.Repository.CommonDir })
+			if at < 0 {
+				at, all = len(all), append(all, Trust{GitDir: finding.Repository.CommonDir})
+			}
+			approvals := unique(append(all[at].Approvals, finding.approval()))
+			all[at].Approvals = approvals[max(0, len(approvals)-maxApprovals):]
+			all[at].Approved = time.Now().UTC().Truncate(time.Second)
+		}
+		return all
+	})
+}
+
+// Revoke withdraws what was approved in the repository at dir and in those
+// inside it, and returns it. It starts no git, so it works on a repository
+// that is broken or gone.
+func (a *Auditor) Revoke(ctx context.Context, dir string) (revoked []Trust, err error) {
+	roots := []string{Resolve(a.launcher.Machine.Dir, dir)}
+	if _, err := os.Stat(roots[0]); err == nil {
+		if layout, err := nearestLayout(roots[0]); err == nil && layout.GitDir != "" {
+			roots = []string{layout.Root(), layout.CommonDir}
+		}
+	}
+	err = a.editTrust(ctx, func(all []Trust) []Trust {
+		return slices.DeleteFunc(all, func(t Trust) bool {
+			inside := slices.ContainsFunc(roots, func(root string) bool { return Within(t.GitDir, root) })
+			if inside {
+				revoked = append(revoked, t)
+			}
+			return inside
+		})
+	})
+	return revoked, err
+}
+
+func (a *Auditor) editTrust(ctx context.Context, edit func([]Trust) []Trust) error {
+	path := a.trustPath()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("creating the folder of the trust file: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, trustLockTimeout)
+	defer cancel()
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return fmt.Errorf("locking %s: %w", path, err)
+	}
+	defer lock.Close()
+
+	all, err := a.Trusted()
+	if err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(trustFile{trustVersion, edit(all)}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, append(data, '\n'), 0o600)
+}
