@@ -39,7 +39,7 @@ func (l *Launcher) Proxy(ctx context.Context) (*ProxyLease, error) {
 	}
 	address := proxyprobe.Loopback(settings.Port)
 	if settings.Command == "" {
-		protocol := proxyprobe.Probe(ctx, address)
+		protocol := proxyprobe.Probe(ctx, address, proxyprobe.HTTP)
 		if protocol == proxyprobe.Closed {
 			return nil, fmt.Errorf("nothing listens on proxy.port %d and proxy.command is not set; "+
 				"start your proxy, set proxy.command, or run `shellgate doctor proxy-port` to find the right port", settings.Port)
@@ -70,7 +70,7 @@ func (l *Launcher) shareProxy(ctx context.Context, lease *ProxyLease, address st
 		_, err = lease.use.TryRLockContext(ctx, proxyPoll)
 	}
 	// A port that listens is of use even where the locks cannot be written, as in a sandbox.
-	if protocol := proxyprobe.Probe(ctx, address); protocol != proxyprobe.Closed {
+	if protocol := proxyprobe.Probe(ctx, address, proxyprobe.HTTP); protocol != proxyprobe.Closed {
 		return protocol, nil
 	}
 	if err != nil {
@@ -79,7 +79,7 @@ func (l *Launcher) shareProxy(ctx context.Context, lease *ProxyLease, address st
 	if err := l.startProxy(ctx, lease.locks, address); err != nil {
 		return "", err
 	}
-	return proxyprobe.Probe(ctx, address), nil
+	return proxyprobe.Probe(ctx, address, proxyprobe.HTTP), nil
 }
 
 // URL returns the proxy's address with the scheme that it speaks, or "".

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -44,28 +45,32 @@ func Listening(ctx context.Context, address string) bool {
 	return connected
 }
 
-// Probe finds what address speaks. A port that speaks both counts as HTTP,
-// which more programs understand.
-func Probe(ctx context.Context, address string) Protocol {
-	const (
-		// Some SOCKS servers take the "P" for a count of 80 bytes and wait for
-		// them before they hang up, so the request is longer than that.
-		httpRequest   = "OPTIONS * HTTP/1.1\r\nHost: localhost\r\nUser-Agent: shellgate\r\nAccept: */*\r\nConnection: close\r\n\r\n"
-		httpReply     = "HTTP/"
-		socksGreeting = "\x05\x02\x00\x02" // version 5; no authentication, or a password
-		socksReply    = "\x05"
-	)
-	reply, connected := exchange(ctx, address, httpRequest, len(httpReply))
-	if !connected {
-		return Closed
+// Probe finds what address speaks. A port that speaks both counts as the preferred one.
+func Probe(ctx context.Context, address string, preferred Protocol) Protocol {
+	order := []Protocol{HTTP, SOCKS}
+	if preferred == SOCKS {
+		slices.Reverse(order)
 	}
-	if reply == httpReply {
-		return HTTP
-	}
-	if reply, _ = exchange(ctx, address, socksGreeting, len(socksReply)); reply == socksReply {
-		return SOCKS
+	for _, protocol := range order {
+		request, expected := protocol.greeting()
+		switch reply, connected := exchange(ctx, address, request, len(expected)); {
+		case !connected && protocol == order[0]:
+			return Closed
+		case reply == expected:
+			return protocol
+		}
 	}
 	return Unknown
+}
+
+// greeting returns a request that asks for nothing, and how its reply begins.
+func (p Protocol) greeting() (request, reply string) {
+	if p == SOCKS {
+		return "\x05\x02\x00\x02", "\x05" // version 5; no authentication, or a password
+	}
+	// Some SOCKS servers take the "P" for a count of 80 bytes and wait for
+	// them before they hang up, so the request is longer than that.
+	return "OPTIONS * HTTP/1.1\r\nHost: localhost\r\nUser-Agent: shellgate\r\nAccept: */*\r\nConnection: close\r\n\r\n", "HTTP/"
 }
 
 // exchange sends a request on a new connection and reads size bytes of the

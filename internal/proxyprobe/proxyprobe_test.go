@@ -21,7 +21,7 @@ func TestProbe(t *testing.T) {
 		"closed": {proxytest.FreePort(t), Closed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := Probe(t.Context(), Loopback(test.port)); got != test.want {
+			if got := Probe(t.Context(), Loopback(test.port), HTTP); got != test.want {
 				t.Errorf("Probe = %s, want %s", got, test.want)
 			}
 			if got := Listening(t.Context(), Loopback(test.port)); got != (test.want != Closed) {
