@@ -92,7 +92,7 @@ func (a *app) runCommand(entry commandEntry, args []string) error {
 		return err
 	}
 	if err != nil {
-		return fmt.Errorf("%w; for example: shellgate %s %s (more in `shellgate %[2]s --help`)", err, entry.name, entry.example)
+		return fmt.Errorf("%w\n  for example: shellgate %s %s\n  more in: shellgate %[2]s --help", err, entry.name, entry.example)
 	}
 	return call.Run(a)
 }
