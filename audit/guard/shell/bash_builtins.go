@@ -120,8 +120,9 @@ func (w *walker) variableBuiltin(name string, args []string) bool {
 		w.shift(n)
 	case "unset":
 		p := leadingOptions(args, "")
+		functions := p.has("f")
 		for _, name := range p.operands {
-			if p.has("f") {
+			if functions {
 				name = functionPrefix + name
 			}
 			if name != "" {

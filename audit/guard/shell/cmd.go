@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,6 +16,7 @@ type batch struct {
 	text    string
 	inFile  bool           // a batch file, not the command line of cmd /c
 	labels  map[string]int // where each label starts; built at the first call
+	called  map[int]int    // where each subroutine that was followed starts and ends
 	loops   []loopVariable
 	delayed bool // !variables! are switched on
 	ended   bool // an exit /b or goto :eof was reached outside any condition
@@ -29,11 +31,14 @@ type loopVariable struct {
 func (w *walker) batch(text string) {
 	b := &batch{w: w, text: text, inFile: !w.commandLine}
 	w.commandLine = false
+	pastEnd := false
 	for offset := 0; offset < len(text) && w.halt == nil; {
-		if offset = b.line(offset); b.ended {
+		if end, ok := b.called[offset]; ok && pastEnd {
+			offset = end
+		} else if offset = b.line(offset); b.ended {
 			// What follows is reached by call or goto, with arguments that are not known here.
 			w.set(argumentsKey, Unknown)
-			b.ended = false
+			pastEnd, b.ended = true, false
 		}
 	}
 }
@@ -119,11 +124,27 @@ func (b *batch) command(node *cmdNode) {
 func (b *batch) ifCommand(node *cmdNode) {
 	w := b.w
 	ended, empty := b.ended, w.empty
-	w.either(func() { b.list(node.body) }, func() { b.list(node.otherwise) })
-	b.ended = ended
-	if strings.EqualFold(node.header[0], "defined") {
-		empty = []string{node.header[1]}
+	left, right := node.header[0], node.header[1]
+	holds, decided := left == right, len(empty) > 0 && node.text == "==" && Known(left+right) && !strings.ContainsAny(left+right, "%!")
+	if strings.EqualFold(left, "defined") && right != "" {
+		empty = []string{right}
+		holds, decided = false, !w.partial && w.state(strings.ToUpper(right)) == ""
 	}
+	taken, other := node.body, node.otherwise
+	if holds == node.negated {
+		taken, other = other, taken
+	}
+	if decided {
+		// The script tests for an empty variable, to keep just such deletes from running.
+		outer := w.averted
+		w.averted = true
+		w.subshell(func() { b.list(other) })
+		w.averted = outer
+		b.list(taken)
+	} else {
+		w.either(func() { b.list(taken) }, func() { b.list(other) })
+	}
+	b.ended = ended
 	for _, spelling := range empty {
 		if name := strings.Trim(spelling, "%"); inList("1 2 3 4 5 6 7 8 9", name) {
 			w.set(argumentsKey, joinList(append(w.arguments(), Unknown)))
@@ -168,9 +189,9 @@ func (b *batch) forItems(header []string, set string) []string {
 		return nil
 	}
 	items := cmdWords(set)
-	for i, item := range items {
-		if p.has("r") {
-			items[i] = strings.TrimPrefix(unquoted(root)+`\`, `\`) + `**\` + item
+	if p.has("r") && b.w.spend(len(root)*len(items)) {
+		for i, item := range items {
+			items[i] = cmp.Or(unquoted(root), ".") + `\**\` + item
 		}
 	}
 	return items
@@ -259,7 +280,7 @@ func (b *batch) call(text string) {
 	}
 	label, args := shiftWord(cmdWords(text))
 	label = strings.ToLower(label)
-	offset, ok := b.label(label)
+	start, ok := b.label(label)
 	if !ok || w.running[label] >= maxRecursion {
 		return
 	}
@@ -268,8 +289,9 @@ func (b *batch) call(text string) {
 	b.loops, b.ended = nil, false
 	w.preserving([]string{argumentsKey}, func() {
 		w.set(argumentsKey, joinList(args))
-		for offset < len(b.text) && !b.ended && w.halt == nil {
+		for offset := start; offset < len(b.text) && !b.ended && w.halt == nil; {
 			offset = b.line(offset)
+			b.called[start] = offset
 		}
 	})
 	b.loops, b.ended, w.exited = loops, ended, exited
@@ -278,7 +300,7 @@ func (b *batch) call(text string) {
 
 func (b *batch) label(name string) (offset int, ok bool) {
 	if b.labels == nil {
-		b.labels = map[string]int{}
+		b.labels, b.called = map[string]int{}, map[int]int{}
 		for line := range strings.Lines(b.text) {
 			if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, ":") {
 				b.labels[strings.ToLower(strings.Fields(trimmed)[0])] = offset
@@ -321,7 +343,7 @@ func (w *walker) startCmd(line string) {
 			break
 		}
 		stripsQuotes = stripsQuotes || letter == 's'
-		line = line[strings.IndexAny(line+" ", " /"):]
+		line = strings.TrimLeftFunc(line, func(r rune) bool { return r != ' ' && r != '/' })
 	}
 	line = strings.TrimLeft(line, " \t")
 	if quoted, ok := strings.CutPrefix(line, `"`); ok {

@@ -7,9 +7,10 @@ import (
 
 // A cmdNode is one command of a cmd line.
 type cmdNode struct {
-	text      string   // a simple command, or the set of a for, with its quotes but no carets
+	text      string   // a simple command or the set of a for, with quotes but no carets; an if's ==
 	header    []string // the words of an if's condition, or those before a for's set
 	kind      cmdKind
+	negated   bool
 	body      cmdList
 	otherwise cmdList
 	redirects []cmdRedirect
@@ -201,10 +202,13 @@ func (p *cmdParser) ifCommand(node *cmdNode) {
 	node.kind = cmdIf
 	first := p.token()
 	for strings.EqualFold(first, "/i") || strings.EqualFold(first, "not") {
+		node.negated = node.negated || strings.EqualFold(first, "not")
 		first = p.token()
 	}
 	if !inList("exist defined errorlevel cmdextversion", strings.ToLower(first)) {
-		if p.skip(" \t"); !p.eat("==") && !inList("equ neq lss leq gtr geq", strings.ToLower(p.token())) {
+		if p.skip(" \t"); p.eat("==") {
+			node.text = "=="
+		} else if !inList("equ neq lss leq gtr geq", strings.ToLower(p.token())) {
 			p.fail(errors.New("an if has no comparison, perhaps because a variable in it is empty"))
 		}
 	}

@@ -4,12 +4,19 @@ import "slices"
 
 func (w *walker) dir() string { return w.state(dirKey) }
 
-func (w *walker) resolve(name string) string { return w.system.Resolve(w.dialect, w.dir(), name) }
+func (w *walker) resolve(name string) string {
+	resolved := w.system.Resolve(w.dialect, w.dir(), name)
+	w.spend(len(resolved) / 4)
+	return resolved
+}
 
 // changeDir follows cd. It is taken to succeed unless the directory is
 // missing; the script may have made it, so both outcomes are then kept.
 func (w *walker) changeDir(name string) {
 	from, to := w.dir(), w.resolve(name)
+	if len(to) > maxPath {
+		to = Unknown
+	}
 	w.setState(previousDirKey, from)
 	dirs := []string{to}
 	if !w.checked && to != from && Known(to) && !w.madeDirs[to] && !isDir(to) {

@@ -27,6 +27,9 @@ func (u uses) transfer(sources []string, target string, tree, moves bool) uses {
 	if moves {
 		u = u.with(Write, true, sources...)
 	}
+	if len(target) > maxPath {
+		return u
+	}
 	for _, source := range sources {
 		if name := path.Base(strings.ReplaceAll(source, `\`, "/")); target != "" && name != "." {
 			u = u.with(Write, tree, target+"/"+name)
@@ -139,8 +142,9 @@ func readerUses(name string, args []string) (u uses) {
 		return filterUses(name, args)
 	case "tar", "zip", "7z", "diff":
 		p := allOptions(args, "C directory exclude x")
+		dir := p.value("C directory")
 		for _, operand := range p.operands {
-			if dir := p.value("C directory"); dir != "" && !path.IsAbs(operand) {
+			if dir != "" && len(dir) < maxPath && !path.IsAbs(operand) {
 				operand = dir + "/" + operand
 			}
 			u = u.with(Read, true, operand)
@@ -163,9 +167,9 @@ func searchUses(name string, args []string) (u uses) {
 	if p.has("files") {
 		return nil
 	}
+	includes := p.values("include")
 	for _, file := range files {
-		includes := p.values("include")
-		if !tree || len(includes) != 1 {
+		if !tree || len(includes) != 1 || len(includes[0]) > maxPath {
 			u = u.with(Read, tree, file)
 		} else {
 			u = u.with(Read, false, file+"/**/"+includes[0])

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,12 @@ func windowsUses(dialect config.Dialect, name string, args []string) (u uses, ok
 	case "rd", "rmdir":
 		return u.with(Delete, p.has("s"), p.operands...), true
 	case "del", "erase":
+		tree := p.has("s")
 		for _, file := range p.operands {
-			if cut := strings.LastIndexAny(file, `\/`) + 1; p.has("s") && strings.ContainsAny(file[cut:], "*?") {
+			if cut := strings.LastIndexAny(file, `\/`) + 1; tree && strings.ContainsAny(file[cut:], "*?") {
 				file = file[:cut] + "**/" + file[cut:]
 			}
-			u = u.with(Delete, p.has("s"), file)
+			u = u.with(Delete, tree, file)
 		}
 		return u, true
 	case "copy", "xcopy", "move", "ren", "rename":
@@ -68,11 +70,12 @@ func cmdletUses(name string, args []string, piped func() string) (u uses, ok boo
 		if p.has("whatif") {
 			return nil, true
 		}
-		for _, file := range slices.Concat(paths(), p.operands) {
-			if p.has("filter include") {
+		files, tree, filtered := paths(), p.has("recurse rf fr"), p.has("filter include")
+		for _, file := range slices.Concat(files, p.operands) {
+			if filtered {
 				file += "/**/" + Unknown
 			}
-			u = u.with(Delete, p.has("recurse rf fr"), file)
+			u = u.with(Delete, tree, file)
 		}
 		return u, true
 	case "get-content", "import-csv", "import-clixml", "format-hex":
@@ -85,7 +88,7 @@ func cmdletUses(name string, args []string, piped func() string) (u uses, ok boo
 	case "new-item":
 		file := p.bind(pathNames)
 		if p.has("name") {
-			file = strings.TrimPrefix(file+"/", "/") + p.value("name")
+			file = cmp.Or(file, ".") + "/" + p.value("name")
 		}
 		return u.with(Write, false, file).with(Read, true, p.value("target")), true
 	case "copy-item", "move-item", "rename-item", "compress-archive":

@@ -159,8 +159,9 @@ func (w *walker) remember(name string, args []string) {
 		}
 	case "tee":
 		p := allOptions(args, "")
+		appends := p.has("a append")
 		for _, file := range p.operands {
-			w.store(w.resolve(file), w.inputText(), p.has("a append"))
+			w.store(w.resolve(file), w.inputText(), appends)
 		}
 	case "cp", "mv":
 		if files := allOptions(args, "").operands; len(files) == 2 {

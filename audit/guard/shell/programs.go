@@ -42,7 +42,7 @@ func (w *walker) runNamed(name string, argv []string) {
 
 func (w *walker) reportProgram(name string, args []string, uses uses) {
 	for i := range uses {
-		if uses[i].Path = w.resolve(uses[i].Path); !w.spend(len(uses[i].Path) / 8) {
+		if uses[i].Path = w.resolve(uses[i].Path); w.halt != nil {
 			return
 		}
 	}

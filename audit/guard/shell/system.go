@@ -95,10 +95,11 @@ func (s *System) clean(volume, name string) string {
 	return volume + path.Clean(strings.Join(elements, "/"))
 }
 
+const maxPath = 4096
+
 // Local reports whether a resolved path can be looked up on this machine's own
 // disks. A network path is not: looking would contact the host that it names.
 func Local(name string) bool {
-	const maxPath = 4096
 	return len(name) < maxPath && filepath.IsAbs(name) && !strings.HasPrefix(name, "//") &&
 		Known(name) && !strings.ContainsAny(name, "*?\x00")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"shellgate/internal/config"
@@ -34,17 +35,21 @@ type walker struct {
 	variables
 	partial bool
 
-	stdin       input
-	output      []byte // what the script printed, while captured
-	capturing   bool
-	written     map[string]string // the files that the script has written
-	routines    []*routine
-	running     map[string]int // the script files and aliases in progress
-	madeDirs    map[string]bool
-	commandLine bool              // the next cmd text is that of cmd /c, not of a batch file
-	fromDisk    map[string]string // the script files read so far
-	locals      *[]change         // what the present function restores on return
-	checked     bool              // the script handles a failure of the present command
+	stdin     input
+	output    []byte // what the script printed, while captured
+	capturing bool
+
+	written  map[string]string // the files that the script has written
+	fromDisk map[string]string // the script files read so far
+	madeDirs map[string]bool
+
+	routines []*routine
+	locals   *[]change      // what the present function restores on return
+	running  map[string]int // the script files, labels and aliases in progress
+
+	checked     bool // the script handles a failure of the present command
+	averted     bool // the present branch is ruled out by an empty variable
+	commandLine bool // the next cmd text is that of cmd /c, not of a batch file
 
 	depth, steps int
 	budget       int
@@ -240,6 +245,9 @@ func (w *walker) store(file, text string, appends bool) {
 
 func (w *walker) report(c *Command) {
 	c.Dir, c.Empty, c.File, c.Relayed, c.walker = w.dir(), w.empty, w.file, w.relayed, w
+	if w.averted {
+		c.Files = slices.DeleteFunc(c.Files, func(use FileUse) bool { return use.Op == Delete })
+	}
 	if w.spend(stepCost) {
 		w.visit(c)
 	}
