@@ -62,7 +62,7 @@ linters:
         linters: [forbidigo]
 
 formatters:
-  enable: [gofumpt]
+  enable: [gofmt, goimports]
 
 issues:
   max-issues-per-linter: 0

@@ -156,8 +156,8 @@ func TestPathOfEachDialect(t *testing.T) {
 }
 
 func TestOnlyCmdExeIsCmd(t *testing.T) {
-	system := fakesystem.Files(`C:\Windows\System32\cmd.exe`, `D:\other\CMD.EXE`, `D:\tcc.exe`)
-	for comSpec, want := range map[string]discover.Source{`D:\other\CMD.EXE`: "comspec", `D:\tcc.exe`: "system-root", "": "system-root"} {
+	system := fakesystem.Files(`C:\Windows\System32\cmd.exe`, `D:\mine\CMD.EXE`, `D:\tcc.exe`)
+	for comSpec, want := range map[string]discover.Source{`D:\mine\CMD.EXE`: "comspec", `D:\tcc.exe`: "system-root", "": "system-root"} {
 		if shell, err := system.Machine("COMSPEC="+comSpec).Shell(config.Cmd, defaults()); err != nil || shell.Source != want {
 			t.Errorf("ComSpec=%s: got %+v, %v; want %s", comSpec, shell, err, want)
 		}

@@ -163,9 +163,9 @@ func checkScript(text string) error {
 	if len(text) > MaxScriptBytes {
 		return errors.New("the script is larger than 16 MiB; put its data in a file, and have the script read that")
 	}
-	if at := strings.IndexByte(text, 0); at >= 0 {
+	if before, _, found := strings.Cut(text, "\x00"); found {
 		return fmt.Errorf("the script has a NUL byte on line %d, which no shell can carry; write it as an escape, or save a UTF-16 script as UTF-8",
-			1+strings.Count(text[:at], "\n"))
+			1+strings.Count(before, "\n"))
 	}
 	return nil
 }
