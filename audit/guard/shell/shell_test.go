@@ -51,7 +51,7 @@ func TestArguments(t *testing.T) {
 		{config.Cmd, `cmd /c "p %%NONE%%"`, []string{"%NONE%"}},
 		{config.Cmd, `for %%f in ("d\a.txt") do p %%~nf %%~xf`, []string{"a|.txt"}},
 		{config.PowerShell, `$x = 'a b'; p $x "$x!" '$x' a$x "q""q"`, []string{`a b|a b!|$x|aa b|q"q`}},
-		{config.PowerShell, `p "a"b a"b" a,b ('{0}-{1}' -f 1, 2) (@('x', 'y') -join '+')`, []string{"a|b|ab|a|b|1-2|x+y"}},
+		{config.PowerShell, `p "a"b a"b" a,b ('{0}-{1}' -f 1, 2) (@('x', 'y') -join '+')`, []string{"a|b|ab|a,b|1-2|x+y"}},
 		{config.PowerShell, `$x = 1; function f($x, $y = 3) { p $x $y }; f 2; p $x`, []string{"2|3", "1"}},
 	} {
 		got, gaps := callsOf(t.Context(), describedSystem(), "p", Script{Dialect: test.dialect, Text: test.script, Dir: "/work"})
