@@ -1,0 +1,70 @@
+package doctor
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestWSLLauncher(t *testing.T) {
+	const system, alias = `C:\Windows\System32`, `C:\Users\me\AppData\Local\Microsoft\WindowsApps`
+	const own = "shellgate uses " + gitRoot + `\usr\bin\bash.exe`
+
+	p := newWindowsPatient(t, system+`\bash.exe`)
+	p.setenv("PATH=" + gitRoot + `\usr\bin;` + system)
+	p.expect("wsl-bash", StatusWarn, own, "PowerShell, bash is "+gitRoot, "program, bash is "+system, "PATH cannot cure")
+
+	p = newWindowsPatient(t, alias+`\bash.exe`)
+	p.setenv("PATH=" + alias + ";" + gitRoot + `\usr\bin`)
+	p.expect("wsl-bash", StatusWarn, own, "launcher "+alias, "App execution aliases")
+	p.setenv("PATH=" + gitRoot + `\usr\bin;` + alias)
+	p.expect("wsl-bash", StatusOK, own)
+}
+
+func TestWSLLauncherOnThisMachine(t *testing.T) {
+	p := newPatient(t)
+	if !onWindows {
+		p.expect("wsl-bash", StatusSkip, "only Windows")
+		return
+	}
+	root := t.TempDir()
+	p.setenv("SystemRoot="+root, "PATH="+root)
+	p.expect("wsl-bash", StatusOK)
+	p.write(filepath.Join(root, "System32", "bash.exe"), "")
+	p.expect("wsl-bash", StatusWarn, "WSL launcher "+root, `usr\bin\bash.exe`)
+}
+
+func TestShadowedToolsAreMended(t *testing.T) {
+	p := newWindowsPatient(t)
+	p.set("shell.prepend_path", `C:\work,c:\WINDOWS\system32`)
+	p.mend(p.expect("path", StatusFail, "find, sort", `system32\find.exe`, `shell.prepend_path "C:\work"`))
+	p.expect("path", StatusOK)
+}
+
+func TestLinkClashIsMended(t *testing.T) {
+	const msvc = `C:\Program Files (x86)\VC\bin`
+	p := newWindowsPatient(t, msvc+`\link.exe`)
+	p.expect("path", StatusOK)
+	p.setenv("PATH=" + msvc)
+	p.mend(p.expect("path", StatusWarn, "Microsoft's linker", msvc+`\link.exe`))
+	p.expect("path", StatusOK)
+}
+
+func TestDeadEntriesOnWindows(t *testing.T) {
+	p := newWindowsPatient(t)
+	p.setenv(`PATH="C:\work";D:\gone;%JAVA_HOME%\bin;bin;C:\work\app\README;`)
+	p.expect("path", StatusWarn, "4 dead entries", `D:\gone does not exist`, "never expanded", "bin is relative", "is a file")
+	p.setenv(`PATH="C:\work";`)
+	p.expect("path", StatusOK)
+}
+
+func TestDeadEntriesOnThisMachine(t *testing.T) {
+	p := newPatient(t)
+	alive, gone := t.TempDir(), filepath.Join(t.TempDir(), "gone")
+	p.setenv("PATH=" + strings.Join([]string{gone, alive}, p.Machine.ListSeparator()))
+	result := p.expect("path", StatusWarn, gone+" does not exist")
+	if !onWindows { // where the fix is a dialog
+		p.mend(result)
+		p.expect("path", StatusOK, "1 entry")
+	}
+}

@@ -1,0 +1,5 @@
+//go:build unix
+
+package doctor
+
+func readSystemProxy() (systemProxy, error) { return systemProxy{}, nil }
