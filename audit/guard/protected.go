@@ -1,92 +1,14 @@
 package guard
 
 import (
-	"cmp"
 	"errors"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"shellgate/audit/guard/shell"
-	"shellgate/internal/config"
 	"shellgate/internal/redact"
 )
-
-// A row protects a file, or a folder with all that is in it.
-type row struct {
-	path   string
-	routes []route // as it is spelled, and where its links lead
-	kind   rowKind
-	user   config.ProtectedPath
-}
-
-type rowKind int
-
-const (
-	credentialStore rowKind = iota
-	sshFolder
-	gitConfig  // global: writing asks, and reading if it holds a secret
-	toolConfig // asks only if it holds a secret
-	ownFile    // shellgate's own, or a host's wiring to it: only writing asks
-	userRow
-)
-
-func (j *judge) protectedRows() []row {
-	if j.rows != nil {
-		return j.rows
-	}
-	add := func(kind rowKind, dir, names string) {
-		for name := range strings.FieldsSeq(names) {
-			j.rows = append(j.rows, j.newRow(kind, path.Join(dir, name)))
-		}
-	}
-	home := j.system.Home
-	folder := func(variable, otherwise string) string {
-		if dir := j.Machine.Env.Get(variable); dir != "" {
-			return j.place(j.Machine.NativePath(dir))
-		}
-		return home + otherwise
-	}
-	configHome := folder("XDG_CONFIG_HOME", "/.config")
-	add(credentialStore, home, ".git-credentials .netrc _netrc .authinfo .authinfo.gpg .aws/credentials .pypirc .pgpass "+
-		".cargo/credentials.toml .gnupg/private-keys-v1.d .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json")
-	add(credentialStore, configHome, "git/credentials gh/hosts.yml")
-	if j.system.Windows {
-		j.rows = append(j.rows, j.newRow(credentialStore, folder("APPDATA", "/AppData/Roaming")+"/GitHub CLI/hosts.yml"))
-	}
-	add(sshFolder, home, ".ssh")
-	add(gitConfig, folder("GIT_CONFIG_GLOBAL", "/.gitconfig"), ".")
-	add(gitConfig, configHome, "git/config")
-	add(toolConfig, home, ".npmrc .docker/config.json .kube/config")
-	add(ownFile, folder("CLAUDE_CONFIG_DIR", "/.claude"), "settings.json .claude.json")
-	add(ownFile, home, ".claude.json")
-	add(ownFile, folder("CODEX_HOME", "/.codex"), "hooks.json config.toml")
-	add(ownFile, folder("GEMINI_CLI_HOME", ""), ".gemini/settings.json")
-	add(ownFile, folder("DSH_HOME", "/.dsh"), "cordis.patch.yml shellgate.mjs profiles/*/cordis.patch.yml")
-	for _, own := range [...]string{j.Settings.Paths.Settings, j.Settings.Paths.Data, j.Settings.Paths.Cache} {
-		add(ownFile, j.place(own), ".")
-	}
-	project := j.Machine
-	project.Dir = cmp.Or(project.Workspace, project.Dir)
-	for _, user := range j.Settings.Guard.ProtectedPaths {
-		r := j.newRow(userRow, j.place(project.NativePath(user.Path)))
-		r.user = user
-		j.rows = append(j.rows, r)
-	}
-	return j.rows
-}
-
-func (j *judge) newRow(kind rowKind, path string) row {
-	return row{path: path, kind: kind, routes: j.routes(path, j.follow(path))}
-}
-
-func (j *judge) routes(spelled, target string) []route {
-	if target == spelled {
-		return []route{j.route(spelled)}
-	}
-	return []route{j.route(spelled), j.route(target)}
-}
 
 // A hit is a row that a use of a file reaches.
 type hit struct {
@@ -96,7 +18,7 @@ type hit struct {
 
 // protectedPaths judges one use of a file.
 func (j *judge) protectedPaths(use shell.FileUse) {
-	if strings.HasPrefix(use.Path, "/dev/") || !shell.Known(use.Path[:min(len(use.Path), len(shell.Unknown))]) {
+	if strings.HasPrefix(use.Path, "/dev/") || use.Path == shell.Unknown {
 		return
 	}
 	routes := j.routes(use.Path, j.target(use))
@@ -114,42 +36,58 @@ func (j *judge) protectedPaths(use shell.FileUse) {
 		if use.Op == shell.Delete && !h.named && h.kind != userRow && j.decision.Verdict != Allow {
 			continue // the delete of the folder above it is the objection
 		}
-		// The user's own row for a place replaces wider and built-in ones.
-		if h.kind == ownFile || !slices.ContainsFunc(hits, func(other hit) bool {
-			return other.row != h.row && other.kind == userRow && other.named && other.routes[0].within(h.routes[0]) &&
-				(h.kind != userRow || other.routes[0].below(h.routes[0]))
-		}) {
+		if !slices.ContainsFunc(hits, func(other hit) bool { return other.replaces(h) }) {
 			j.protect(h, use)
 		}
 	}
 }
 
+// replaces reports whether h is the user's own row for a place, which decides
+// instead of a wider row or a built-in one.
+func (h hit) replaces(other hit) bool {
+	if h.kind != userRow || !h.named || other.kind == ownFile {
+		return false
+	}
+	if other.kind == userRow {
+		return h.routes[0].below(other.routes[0])
+	}
+	return h.routes[0].within(other.routes[0])
+}
+
 func reach(r *row, routes []route, tree bool) (hit, bool) {
 	for _, used := range routes {
 		for _, protected := range r.routes {
-			if depth := slices.Index(used, "**"); depth >= 0 && depth < len(protected) {
-				if used[:depth].overlaps(protected) && r.answersTo(used.last()) && r.exists() {
-					return hit{row: r}, true
-				}
-			} else if !used.overlaps(protected) {
-				continue
-			} else if len(used) < len(protected) {
-				if tree && r.exists() {
-					return hit{row: r}, true
-				}
-			} else if r.kind != sshFolder || len(used) == len(protected) && tree || len(used) > len(protected) && mayBePrivateKey(used.last()) {
-				return hit{row: r, named: true}, !hasWildcard(strings.Join(used[:len(protected)], "/")) || r.exists()
+			if named, ok := r.reachedBy(used, protected, tree); ok {
+				return hit{r, named}, true
 			}
 		}
 	}
 	return hit{}, false
 }
 
+// reachedBy reports whether a use reaches the row. A wildcard, or a folder
+// above the row, reaches it only if it exists.
+func (r *row) reachedBy(used, protected route, tree bool) (named, ok bool) {
+	switch depth := slices.Index(used, "**"); {
+	case depth >= 0 && depth < len(protected):
+		return false, used[:depth].overlaps(protected) && r.answersTo(used.last()) && r.exists()
+	case !used.overlaps(protected):
+		return false, false
+	case len(used) < len(protected):
+		return false, tree && r.exists()
+	case r.kind == sshFolder && len(used) == len(protected) && !tree:
+		return false, false
+	case r.kind == sshFolder && !mayBePrivateKey(used.last()):
+		return false, false
+	}
+	return true, !slices.ContainsFunc(used[:len(protected)], hasWildcard) || r.exists()
+}
+
 func (r *row) exists() bool { return shell.Exists(r.path) || len(expand(r.path)) > 0 }
 
 // answersTo reports whether a search for names that match pattern finds the row.
 func (r *row) answersTo(pattern string) bool {
-	if r.kind == sshFolder && (strings.HasPrefix(pattern, "id_") && mayBePrivateKey(pattern)) {
+	if r.kind == sshFolder && strings.HasPrefix(pattern, "id_") && mayBePrivateKey(pattern) {
 		return true
 	}
 	return selectsAll(pattern) || mayName(pattern, r.routes[0].last())
@@ -205,43 +143,4 @@ func holdsSecret(file string) bool {
 	}
 	return len(text) == maxConfig || redact.Secrets(text) != text ||
 		strings.Contains(text, `"auth":`) || strings.Contains(text, "_auth") || strings.Contains(text, "client-key-data:")
-}
-
-// controlFiles judges writes to the files that, in any project, make git run
-// programs or wire a host to shellgate.
-func (j *judge) controlFiles(use shell.FileUse, routes []route) {
-	for _, r := range routes {
-		for i, element := range r {
-			switch rest := r[i+1:]; {
-			case element == ".git" && isGitControl(rest, use):
-				j.object(Ask, RuleGitControl, "changing %s can make git run programs; "+
-					"use git config for an ordinary setting, or ask the user to confirm it", shown(use.Path))
-			case len(rest) == 1 && isWiring(element, rest[0]):
-				j.ownSettings("changing " + shown(use.Path))
-			}
-		}
-	}
-}
-
-// isGitControl reports whether a route inside a .git folder leads to config or hooks.
-func isGitControl(r route, use shell.FileUse) bool {
-	if len(r) == 0 || use.Op == shell.Delete && selectsAll(r[0]) {
-		return false
-	}
-	if r[0] == "modules" || r[0] == "worktrees" {
-		return slices.Contains(r, "hooks") || slices.Contains([]string{"config", "config.worktree", "commondir"}, r.last())
-	}
-	return slices.ContainsFunc([]string{"config", "config.worktree", "commondir", "hooks"}, func(name string) bool { return mayName(r[0], name) })
-}
-
-func isWiring(folder, file string) bool {
-	switch folder {
-	case ".claude":
-		return mayName(file, "settings.json") || mayName(file, "settings.local.json")
-	case ".codex":
-		return mayName(file, "hooks.json") || mayName(file, "config.toml")
-	case ".gemini":
-		return mayName(file, "settings.json")
-	}
-	return false
 }

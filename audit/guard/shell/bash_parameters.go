@@ -119,6 +119,7 @@ func (w *walker) defaulted(p *syntax.ParamExp) string {
 		return word
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		word = Unknown
+	default:
 	}
 	if !missing {
 		return value

@@ -234,7 +234,7 @@ func unescape(text, special string) string {
 	}
 	var b strings.Builder
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (special == "" || strings.IndexByte(special, text[i+1]) >= 0) {
+		if text[i] == '\\' && i+1 < len(text) && (special == "" || isAny(text[i+1], special)) {
 			i++
 		}
 		b.WriteByte(text[i])

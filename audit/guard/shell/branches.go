@@ -181,11 +181,12 @@ func (w *walker) choose(values []string) string {
 // advance moves to the next combination, if there is one.
 func (c *choices) advance() bool {
 	c.next = 0
-	for last := len(c.picks) - 1; last >= 0; last-- {
-		if c.picks[last].index++; c.picks[last].index < c.picks[last].of {
+	for len(c.picks) > 0 {
+		last := &c.picks[len(c.picks)-1]
+		if last.index++; last.index < last.of {
 			return true
 		}
-		c.picks = c.picks[:last]
+		c.picks = c.picks[:len(c.picks)-1]
 	}
 	return false
 }

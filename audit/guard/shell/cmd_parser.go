@@ -59,7 +59,7 @@ func (p *cmdParser) eat(prefix string) (ok bool) {
 // keyword consumes word, in any case, if it comes next.
 func (p *cmdParser) keyword(word string) bool {
 	n := len(word)
-	if len(p.line) < n || !strings.EqualFold(p.line[:n], word) || len(p.line) > n && !strings.Contains(cmdDelimiters+"(/", p.line[n:n+1]) {
+	if len(p.line) < n || !strings.EqualFold(p.line[:n], word) || len(p.line) > n && !isAny(p.line[n], cmdDelimiters+"(/") {
 		return false
 	}
 	p.line = p.line[n:]
@@ -104,7 +104,8 @@ func (p *cmdParser) command() (node cmdNode) {
 		p.line = "" // a label, a stray parenthesis and a remark all swallow the line
 	case p.eat("("):
 		node.kind, node.body = cmdBlock, p.block()
-		for p.skip(" \t"); p.redirect(&node); p.skip(" \t") {
+		for p.skip(" \t"); p.redirect(&node); {
+			p.skip(" \t")
 		}
 	case p.keyword("if"):
 		p.ifCommand(&node)
@@ -164,7 +165,7 @@ func (p *cmdParser) word(stops string) string {
 			if p.line = p.line[1:]; p.line == "" && !p.nextLine() || p.line == "" {
 				return b.String()
 			}
-		case strings.IndexByte("&|<>", c) >= 0 || strings.IndexByte(stops, c) >= 0 || c == ')' && p.blocks > 0:
+		case isAny(c, "&|<>") || isAny(c, stops) || c == ')' && p.blocks > 0:
 			return b.String()
 		}
 		b.WriteString(p.line[:size])

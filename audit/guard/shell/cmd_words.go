@@ -26,7 +26,7 @@ func cmdName(text string) (name, rest string) {
 		return text[:end], text[end:]
 	}
 	end, quoted := 0, false
-	for ; end < len(text) && (quoted || strings.IndexByte(cmdDelimiters, text[end]) < 0); end++ {
+	for ; end < len(text) && (quoted || !isAny(text[end], cmdDelimiters)); end++ {
 		quoted = quoted != (text[end] == '"')
 	}
 	return unquoted(text[:end]), text[end:]

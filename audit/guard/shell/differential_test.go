@@ -53,7 +53,7 @@ func (g *generator) script(depth int) string {
 	text := strings.ReplaceAll(templates[g.random.IntN(len(templates))], "ID", fmt.Sprint("n", g.count))
 	inner := func() string { return g.script(g.random.IntN(depth)) }
 	var b strings.Builder
-	for _, piece := range strings.Split(text, "§") {
+	for piece := range strings.SplitSeq(text, "§") {
 		switch piece {
 		case "CMD":
 			piece = inner()

@@ -180,11 +180,11 @@ func searchUses(name string, args []string) (u uses) {
 
 // filterUses handles the programs whose first operand is a program of their own.
 func filterUses(name string, args []string) (u uses) {
-	program := "e E expression f file from-file"
-	if name != "perl" {
-		program = "e expression f file from-file"
-	}
-	if name == "jq" || name == "yq" {
+	program := "e expression f file"
+	switch name {
+	case "perl":
+		program = "e E"
+	case "jq", "yq":
 		program = "f from-file"
 	}
 	p := allOptions(args, program+" v F")

@@ -185,6 +185,8 @@ func shiftWord(words []string) (first string, rest []string) {
 	return words[0], words[1:]
 }
 
+func isAny(c byte, characters string) bool { return strings.IndexByte(characters, c) >= 0 }
+
 func integer(text string) (int, bool) {
 	n, err := strconv.Atoi(text)
 	return n, err == nil

@@ -95,7 +95,7 @@ func formatted(args []string) string {
 				b.WriteByte('%')
 			} else if found {
 				var arg string
-				if arg, args = shiftWord(args); after == "" || !strings.Contains("sbd", after[:1]) {
+				if arg, args = shiftWord(args); after == "" || !isAny(after[0], "sbd") {
 					arg = Unknown
 				}
 				b.WriteString(arg)

@@ -81,10 +81,14 @@ func (w *walker) runText(dialect config.Dialect, text string) {
 }
 
 func (w *walker) startBash(args []string) {
+	// +e and +o NAME switch options off; they are parsed as -e and -o NAME are.
 	args = slices.Clone(args)
-	for i := 0; i < len(args) && (strings.HasPrefix(args[i], "+") || isOption(args[i]) || i > 0 && strings.HasSuffix(args[i-1], "o")); i++ {
-		if rest, ok := strings.CutPrefix(args[i], "+"); ok {
-			args[i] = "-" + strings.ReplaceAll(rest, "n", "")
+	for i := 0; i < len(args) && len(args[i]) > 1 && isAny(args[i][0], "+-"); i++ {
+		if args[i][0] == '+' {
+			args[i] = "-" + strings.ReplaceAll(args[i][1:], "n", "e")
+		}
+		if strings.HasSuffix(strings.ToLower(args[i]), "o") {
+			i++
 		}
 	}
 	p := leadingOptions(args, "o O rcfile init-file")

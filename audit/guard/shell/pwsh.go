@@ -70,7 +70,7 @@ func (w *walker) psStage(node *psNode) {
 			if target := w.psValue(&part.parts[0]); target != "" {
 				redirections = append(redirections, redirection{
 					path: w.resolve(target), op: Write,
-					stream: strings.Contains(">1*", part.text[:1]), appends: strings.HasSuffix(part.text, ">>"),
+					stream: isAny(part.text[0], ">1*"), appends: strings.HasSuffix(part.text, ">>"),
 				})
 			}
 			w.empty = empty

@@ -1,0 +1,71 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"strings"
+)
+
+// cmdletOutput is predict for cmdlets. An item is represented by its path.
+func (w *walker) cmdletOutput(name string, args []string) string {
+	const location = "path literalpath"
+	p := cmdletOptions(args, "childpath name itemtype", "recurse parent leaf")
+	switch name {
+	case "write-output":
+		return joinList(p.operands)
+	case "write-host", "out-null", "remove-item", "set-content":
+		return ""
+	case "get-location":
+		return w.dir()
+	case "get-command":
+		return p.bind("name")
+	case "get-item", "resolve-path", "convert-path":
+		return p.bind(location)
+	case "new-item":
+		return path.Join(p.bind(location), p.value("name"))
+	case "new-temporaryfile":
+		return w.system.Temp + "/" + Unknown
+	case "join-path":
+		return strings.Join(append([]string{p.bind(location), p.bind("childpath")}, p.operands...), "/")
+	case "split-path":
+		if file := strings.ReplaceAll(p.bind(location), `\`, "/"); file != "" && !p.has("leaf") && Known(path.Base(file)) {
+			return path.Dir(file)
+		}
+	case "get-content":
+		return objects(w.concatenated(splitList(p.bind(location))))
+	case "get-childitem":
+		return childItems(p)
+	case "sort-object", "out-string", "tee-object":
+		return objects(w.inputText())
+	case "where-object", "select-object":
+		// These keep some of the items, so a wildcard no longer stands for all.
+		items := splitList(objects(w.inputText()))
+		for i, item := range items {
+			if strings.HasSuffix(item, "**") {
+				items[i] += "/" + Unknown
+			} else if strings.HasSuffix(item, "*") {
+				items[i] += Unknown
+			}
+		}
+		return joinList(items)
+	}
+	return Unknown
+}
+
+// childItems returns patterns for what Get-ChildItem lists.
+func childItems(p parsed) string {
+	dirs := splitList(cmp.Or(p.bind("path literalpath"), "."))
+	name := cmp.Or(p.bind("filter include"), "*")
+	if strings.Contains(name, listSeparator) || p.has("exclude") {
+		name = Unknown
+	}
+	if p.has("recurse") {
+		name = strings.TrimSuffix("**/"+name, "/*")
+	}
+	for i, dir := range dirs {
+		if !strings.Contains(dir, "*") || name != "*" {
+			dirs[i] += "/" + name
+		}
+	}
+	return joinList(dirs)
+}
