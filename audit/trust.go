@@ -91,7 +91,7 @@ func (a *Auditor) Trust(ctx context.Context, report *Report) error {
 func (a *Auditor) Revoke(ctx context.Context, dir string) (revoked []Trust, err error) {
 	roots := []string{Resolve(a.launcher.Machine.Dir, dir)}
 	if _, err := os.Stat(roots[0]); err == nil {
-		if layout, err := nearestLayout(roots[0]); err == nil && layout.GitDir != "" {
+		if layout, err := nearestLayout(roots[0]); err == nil {
 			roots = []string{layout.Root(), layout.CommonDir}
 		}
 	}

@@ -54,6 +54,9 @@ func (p *plan) checkTier(context.Context) error {
 func (p *plan) consequence() string {
 	var addresses []string
 	for _, c := range p.contacts {
+		if len(c.local) > 0 {
+			c.address = c.local[0].Root()
+		}
 		addresses = append(addresses, c.address)
 	}
 	where := strings.Join(addresses, " and ")
