@@ -29,13 +29,13 @@ type Script struct {
 }
 
 // An Operation is what a tool does with a path.
-type Operation int
+type Operation string
 
 // The operations of file tools.
 const (
-	Read   Operation = iota
-	Search           // reads everything below the path
-	Write
+	Read   Operation = "read"
+	Search Operation = "search" // reads everything below the path
+	Write  Operation = "write"
 )
 
 // A FileAccess is one path that a file tool opens. A write carries either the

@@ -11,9 +11,10 @@ import (
 func claude() Host {
 	hook := hookList{host: "claude", event: "PreToolUse"}
 	return Host{
-		Name:       "claude",
-		Title:      "Claude Code",
-		Activation: "restart Claude Code (2.1.139 or later)",
+		Name:            "claude",
+		Title:           "Claude Code",
+		Activation:      "restart Claude Code (2.1.139 or later)",
+		ProjectVariable: "CLAUDE_PROJECT_DIR",
 
 		read: readClaudeCall,
 		// In dontAsk mode a question is answered "no" without being shown.

@@ -76,3 +76,10 @@ type wholeFile string
 func (f wholeFile) add([]byte, additions) ([]byte, error) { return []byte(f), nil }
 
 func (wholeFile) remove([]byte, additions) ([]byte, error) { return nil, nil }
+
+// PluginIsCurrent reports whether the host's copy of the plugin is the one in this binary.
+func (h Host) PluginIsCurrent(s Setup) bool {
+	file := h.files(s)[0]
+	change, err := planFile(file.path, file.parts, additions{}, false)
+	return err == nil && sameFile(change.Before, change.After)
+}

@@ -10,9 +10,10 @@ import (
 func gemini() Host {
 	hook := hookList{host: "gemini", event: "BeforeTool"}
 	return Host{
-		Name:       "gemini",
-		Title:      "Gemini CLI",
-		Activation: "restart Gemini CLI",
+		Name:            "gemini",
+		Title:           "Gemini CLI",
+		Activation:      "restart Gemini CLI",
+		ProjectVariable: "GEMINI_PROJECT_DIR",
 
 		// No canAsk: "ask" is undocumented, outranks the user's own deny rules, and
 		// makes a headless run, which the payload does not reveal, quit in silence.

@@ -28,6 +28,8 @@ type payload struct {
 // A Request is one firing of the hook.
 type Request struct {
 	Call
+	// StartDir is the directory that the host named, before the call's own choice of one.
+	StartDir string
 	// CanAsk is whether the host would put the answer "ask" to the user.
 	CanAsk bool
 }
@@ -53,7 +55,7 @@ func (h Host) ReadRequest(goos string, stdin io.Reader) (Request, error) {
 	if name, ok := strings.CutPrefix(p.Tool, h.serverPrefix); ok {
 		call.ServerTool = name
 	}
-	return Request{Call: call, CanAsk: h.canAsk != nil && h.canAsk(p)}, err
+	return Request{Call: call, StartDir: p.Dir, CanAsk: h.canAsk != nil && h.canAsk(p)}, err
 }
 
 // Ask returns the hook output that has the host ask the user.

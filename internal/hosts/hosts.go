@@ -15,6 +15,8 @@ type Host struct {
 	Title string // as its makers spell it
 	// Activation tells the user what makes the host pick up an installation.
 	Activation string
+	// ProjectVariable gives a hook the root of the project, if the host has such a variable.
+	ProjectVariable string
 
 	// read fills in what the named tool would do. It leaves the call empty for
 	// a tool that neither runs a script nor opens a file.

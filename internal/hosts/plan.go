@@ -32,6 +32,9 @@ type Plan struct {
 	Changes []Change
 	// ReplacesShell is whether the MCP server takes the place of the host's shell tool.
 	ReplacesShell bool
+	// Settings maps each of shellgate's own settings that an installation changed
+	// to the value that it had, or "" if it was unset. Apply keeps what is added here.
+	Settings map[string]string
 
 	record   *record
 	removing bool
@@ -61,7 +64,7 @@ func (h Host) plan(s Setup, replaceShell, removing bool) (*Plan, error) {
 		return nil, err
 	}
 	record.ReplacesShell = record.ReplacesShell || replaceShell
-	plan := &Plan{ReplacesShell: record.ReplacesShell, record: record, removing: removing}
+	plan := &Plan{ReplacesShell: record.ReplacesShell, Settings: record.Settings, record: record, removing: removing}
 	for _, file := range h.files(s) {
 		parts := file.parts
 		if plan.ReplacesShell {
@@ -135,7 +138,7 @@ func (p *Plan) Apply() error {
 		}
 	}
 	// The record outlasts the edits on both sides, so a broken-off run can be undone.
-	if !p.removing && len(p.Changes) > 0 {
+	if !p.removing {
 		if err := p.record.write(); err != nil {
 			return err
 		}

@@ -211,7 +211,9 @@ func TestUnusableFileIsLeftAlone(t *testing.T) {
 		{"codex", codexConfig, "a = 1\nb = \n", "not valid TOML: line 2"},
 		{"codex", codexConfig, "features = { hooks = true }\n", "[features] cannot be added"},
 		{"dsh", dshPatches, "id: x\n", "line 1"},
-		{"dsh", dshPatches, "- id: x\nstray\n", "line 2"},
+		{"dsh", dshPatches, "- id: x\n- id: [y\n", "not valid YAML"},
+		{"dsh", dshPatches, "[{id: x}]\n", "line 1: not a list"},
+		{"dsh", dshPatches, "- id: x\n...\n", "end of the file"},
 		{"dsh", dshPatches, "- insert:\n    - name: /x/shellgate.mjs\n", "did not write"},
 	} {
 		s := newSetup(t, files{c.file: c.text})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v3"
 )
 
 // A pluginRow is the entry of DSH's patch list that loads the plugin. The list
@@ -88,7 +89,7 @@ func (r pluginRow) add(text []byte, added additions) ([]byte, error) {
 		return r.inJSON(rows).add(text, added)
 	}
 	lines := slices.Collect(strings.Lines(string(text)))
-	indent, err := listIndent(lines)
+	indent, err := listIndent(text)
 	if err != nil {
 		return nil, err
 	}
@@ -103,10 +104,16 @@ func (r pluginRow) add(text []byte, added additions) ([]byte, error) {
 		}
 	}
 	if at < 0 {
-		return append(slices.Clone(text), line...), nil
+		lines = append(lines, line)
+	} else {
+		lines[at] = line
 	}
-	lines[at] = line
-	return []byte(strings.Join(lines, "")), nil
+	text = []byte(strings.Join(lines, ""))
+	var rows []yaml.Node
+	if yaml.Unmarshal(text, &rows) != nil || !slices.ContainsFunc(rows, func(row yaml.Node) bool { return lines[row.Line-1] == line }) {
+		return nil, errors.New(`the list does not reach to the end of the file, or is empty and not a lone "[]"`)
+	}
+	return text, nil
 }
 
 func (r pluginRow) remove(text []byte, added additions) ([]byte, error) {
@@ -142,19 +149,18 @@ func isContent(line string) bool {
 	return line != "" && line != "---" && !strings.HasPrefix(line, "#")
 }
 
-// listIndent checks that a row can be appended, and returns the rows' indentation.
-func listIndent(lines []string) (string, error) {
-	first := slices.IndexFunc(lines, isContent)
-	if first < 0 {
+// listIndent checks that a row can be added to the text, and returns the rows' indentation.
+func listIndent(text []byte) (string, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return "", fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if !slices.ContainsFunc(strings.Split(string(text), "\n"), isContent) {
 		return "", nil
 	}
-	indent := lines[first][:len(lines[first])-len(strings.TrimLeft(lines[first], " "))]
-	for i, line := range lines {
-		rest, indented := strings.CutPrefix(line, indent)
-		startsRow := strings.HasPrefix(rest, "- ") || rest == "-\n" || line == emptyList
-		if isContent(line) && (!indented || !startsRow && rest[0] != ' ') {
-			return "", fmt.Errorf(`line %d: not a YAML list whose rows start with "- "`, i+1)
-		}
+	list := document.Content[0]
+	if list.Kind != yaml.SequenceNode || list.Style&yaml.FlowStyle != 0 && len(list.Content) > 0 {
+		return "", fmt.Errorf(`line %d: not a list whose rows start with "- "`, list.Line)
 	}
-	return indent, nil
+	return strings.Repeat(" ", list.Column-1), nil
 }

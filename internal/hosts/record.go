@@ -18,6 +18,7 @@ type record struct {
 	Version       int                  `json:"version"`
 	ReplacesShell bool                 `json:"replaces_shell"`
 	Files         map[string]additions `json:"files"`
+	Settings      map[string]string    `json:"settings,omitempty"`
 
 	path string
 }
@@ -37,7 +38,7 @@ func (a additions) has(name string) bool {
 }
 
 func readRecord(path string) (*record, error) {
-	r := &record{Version: recordVersion, path: path}
+	r := &record{Version: recordVersion, Settings: map[string]string{}, path: path}
 	content, err := readFile(path)
 	if content != nil {
 		err = json.Unmarshal(content, r)

@@ -9,7 +9,8 @@ const { spawn } = process.getBuiltinModule("node:child_process");
 const { createInterface } = process.getBuiltinModule("node:readline");
 
 const SHELLS = ["bash", "pwsh"]; // the shell tools that DSH ships
-const MODES = ["read-only", "workspace-write", "danger-full-access"]; // narrowest first
+const FULL_ACCESS = "danger-full-access";
+const MODES = ["read-only", "workspace-write", FULL_ACCESS]; // narrowest first
 const ANSWER_MS = 20_000; // for the calls that an agent's first step waits on
 const PERSISTENT_MS = 300_000; // the limit of DSH's own persistent shell
 const JOB_CHARACTERS = 64_000; // of a job's output, kept until the model reads it
@@ -266,24 +267,27 @@ class Attachment {
       policy = { ...policy, mode: wider };
       host.approved = true;
     }
-    if (policy && policy.mode !== "danger-full-access") {
-      const { argv } = await this.#ctx.get("sandbox").confine(["program"], policy);
-      host.sandbox = { mode: policy.mode, runner: argv.slice(0, -1) };
-    }
+    const confined = policy && policy.mode !== FULL_ACCESS && (await this.#ctx.get("sandbox").confine(["program"], policy));
+    if (confined) host.sandbox = { mode: policy.mode, runner: confined.argv.slice(0, -1) };
     const run = async (tool, args) => {
       let result = await this.#call(tool, args, host, exec.signal);
       if (result.outcome === "needs_approval" && (await this.ask(exec, result.reason))) {
         result = await this.#call(tool, args, { ...host, approved: true }, exec.signal);
       }
-      if (result.isError) throw new Error(result.text);
-      return result;
+      if (result.isError) {
+        const wayOut = result.approval_id ? `\nask the user to run \`shellgate approve ${result.approval_id}\` in their own terminal, then repeat this exact call` : "";
+        throw Object.assign(new Error(result.text + wayOut), { outcome: result.outcome });
+      }
+      return confined && result.sandbox?.mode !== FULL_ACCESS ? withSandboxHint(result, policy.mode, confined.denialSignatures) : result;
     };
     return Object.assign(run, { sandbox: JSON.stringify(host.sandbox) });
   }
 
   /** Returns the guard's verdict. With unasked, a question becomes a refusal that `shellgate approve` lifts. */
   async judge(exec, unasked = false) {
-    const call = { tool_name: exec.name, tool_input: exec.arguments, own: this.tools.has(exec.name), unasked };
+    const { args, workdir } = exec.arguments ?? {};
+    const git = exec.name === "git" && this.tools.has("git");
+    const call = git ? { git: { args, workdir } } : { tool_name: exec.name, tool_input: exec.arguments, unasked };
     const result = await this.#call("guard", call, {}, exec.signal);
     return result.isError ? { verdict: "deny", reason: result.text } : result;
   }
@@ -304,11 +308,11 @@ class Attachment {
     let unread = "";
     const follow = async () => {
       for (;;) {
-        const job = await this.#call("job_output", { job_id, wait: true, until: "output" });
+        const job = await this.#call("job_output", { job_id, until: "output" });
         if (job.isError) throw new Error(job.text);
-        unread += job.output ?? "";
+        unread += streamText(job.stdout) + (job.stderr.text && `[stderr]\n${streamText(job.stderr)}`);
         if (unread.length > JOB_CHARACTERS) unread = `[earlier output was dropped]\n${unread.slice(-JOB_CHARACTERS)}`;
-        if (job.status !== "running") return { status: job.status, detail: `exit code: ${job.exit_code}` };
+        if (job.status !== "running") return { status: job.status, detail: job.reason || `exit code: ${job.exit_code}` };
         await new Promise((resolve) => setTimeout(resolve, 50));
       }
     };
@@ -341,7 +345,10 @@ class Attachment {
     if (this.#terminal?.sandbox !== run.sandbox) close();
     this.#terminal ??= { id: (await run("terminal_open", { shell })).terminal_id, sandbox: run.sandbox };
     const timeout_ms = Math.ceil(args.timeoutMs ?? PERSISTENT_MS);
-    const result = await run("terminal_send", { terminal_id: this.#terminal.id, input: args.command, timeout_ms });
+    const result = await run("terminal_send", { terminal_id: this.#terminal.id, input: args.command, timeout_ms }).catch((error) => {
+      if (error.outcome === "failed") close(); // it has gone, as after a restart
+      throw error;
+    });
     if (result.status === "done") return result;
     close();
     const why = result.status === "running" ? `timed out after ${timeout_ms}ms` : "the shell exited";
@@ -357,6 +364,18 @@ class Attachment {
 /** The question that DSH's own tools put for a call that wants a wider sandbox. */
 function escalation({ arguments: args }) {
   return args?.sandbox_permissions && `escalate sandbox to ${args.sandbox_permissions}: ${args.justification}`;
+}
+
+function streamText({ text, truncated, spill_path }) {
+  return truncated ? `${text}\n[output truncated; full output: ${spill_path ?? "(unavailable)"}]\n` : text;
+}
+
+/** A file write that a sandbox blocks cannot be told from a command's own error, so this only suggests. */
+function withSandboxHint(result, mode, signatures = []) {
+  const stderr = result.stderr?.text.toLowerCase() ?? "";
+  if (result.outcome !== "exited" || !signatures.some((signature) => stderr.includes(signature))) return result;
+  const hint = `[sandbox: this ran in ${mode} mode; if that is what blocked it, retry once with sandbox_permissions and a justification]`;
+  return { ...result, text: result.text.replace(/\n\[exit code: \d+\]$/, (exit) => `\n${hint}${exit}`) };
 }
 
 /** Gives a result the fields of DSH's own shell tool, which programs in Code Mode read. */
@@ -429,7 +448,7 @@ export function apply(ctx, { program }) {
       attachment.granted = { callId: exec.callId, reason: escalation(exec) };
       return { kind: "allow" };
     }
-    return { kind: "deny", reason: (await attachment.judge(exec, true)).reason };
+    return { kind: "deny", reason: (await attachment.judge(exec, true)).reason || decision.reason };
   });
 
   const onQuestion = async ({ agent, callId, reason }, next) => {
