@@ -1,7 +1,57 @@
 package cli
 
-import "errors"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
 
-type hookCmd struct{}
+	"shellgate/audit/guard"
+	"shellgate/audit/hostcall"
+	"shellgate/internal/hosts"
+)
 
-func (hookCmd) Run(*app) error { return errors.ErrUnsupported }
+type hookCmd struct {
+	Host string `arg:"" enum:"claude,codex,gemini,dsh" help:"The host whose format to speak: ${enum}."`
+}
+
+// Run answers with JSON and exit code 0 whatever happens: hosts run a call whose hook fails.
+func (c hookCmd) Run(a *app) error {
+	host, err := hosts.Named(c.Host)
+	if err != nil || a.env.Get("SHELLGATE_DISABLED") == "1" {
+		return err
+	}
+	ruling, err := a.ruleOnHook(host)
+	switch {
+	case err != nil:
+		_, err = a.stdout.Write(host.Deny("shellgate: " + err.Error()))
+	case ruling.Verdict == guard.Ask:
+		_, err = a.stdout.Write(host.Ask("shellgate: " + ruling.Reason))
+	case ruling.Verdict != guard.Allow:
+		_, err = a.stdout.Write(host.Deny("shellgate: " + ruling.Reason))
+	}
+	return err
+}
+
+func (a *app) ruleOnHook(host hosts.Host) (hostcall.Ruling, error) {
+	request, unreadable := host.ReadRequest(runtime.GOOS, a.stdin)
+	launcher, err := a.launcher()
+	switch {
+	case err != nil:
+		return hostcall.Ruling{}, fmt.Errorf("no call can be checked until the user mends the settings: %w", err)
+	case !launcher.Settings.Enabled:
+		return hostcall.Ruling{Verdict: guard.Allow}, nil
+	case unreadable != nil:
+		return hostcall.Ruling{}, fmt.Errorf("the hook's input cannot be checked: %w; try a smaller or plainer call, or run `shellgate doctor hosts`", unreadable)
+	}
+	// The project is where the host started the hook, unless it names one: the
+	// payload's directory can be the model's choice.
+	machine := launcher.Machine
+	project := cmp.Or(a.env.Get(host.ProjectVariable), machine.Workspace)
+	launcher.Machine = machine.In(machine.NativePath(cmp.Or(request.StartDir, machine.Dir))).WithProjectRoot(project)
+
+	ctx, cancel := context.WithTimeout(context.Background(), hosts.JudgingTime)
+	defer cancel()
+	approvals := guard.NewApprovals(launcher.Settings)
+	return hostcall.Judge(ctx, newGuard(launcher), request.Call).Settle(approvals, request.CanAsk), nil
+}

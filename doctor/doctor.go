@@ -78,6 +78,7 @@ func checks() []check {
 		{"ssh", (*Doctor).checkSSH},
 		{"repository", (*Doctor).checkRepository},
 		{"proxy-port", (*Doctor).checkProxy},
+		{"hosts", (*Doctor).checkHosts},
 		{"log", (*Doctor).checkLog},
 	}
 }
