@@ -25,6 +25,10 @@ func (j *judge) nativeGit(c *shell.Command, args []string) {
 	case config.NativeGitInspect:
 	}
 	dir, rest := gitDirectory(c, args)
+	if len(rest) > 0 && !shell.Known(rest[0]) {
+		j.object(Ask, RuleDynamic, "the command of %s is known only at run time, so it cannot be checked; write it out", call())
+		return
+	}
 	rest = slices.Concat(j.gitEnvironment(c, dir), rest)
 	if !shell.Known(dir) {
 		if c.File == "" {
@@ -86,7 +90,11 @@ func (j *judge) checkGit(dir string, args []string) {
 		j.object(Ask, RuleNativeGit, "git runs in %s, on another machine, which is not contacted for an audit; use shellgate git -C DIR -- ARGS", shown(dir))
 		request.Dir = j.Machine.Clean(j.dir)
 	}
-	switch decision := j.Git.Check(j.ctx, request); decision.Permission {
+	decision := j.Git.Check(j.ctx, request)
+	if decision.Permission != config.Allow && !strings.Contains(decision.Reason, "; ") {
+		decision.Reason += "; ask the user to confirm it, or to run it"
+	}
+	switch decision.Permission {
 	case config.Allow:
 	case config.Deny:
 		j.object(Deny, RuleNativeGit, "%s", decision.Reason)

@@ -31,7 +31,7 @@ func TestVerdicts(t *testing.T) {
 			decision := m.Script(t.Context(), guard.Script{Dialect: dialect, Text: row.script})
 			expect(t, string(dialect)+": "+row.script, decision, row.want)
 			for _, reason := range decision.Reasons {
-				if !strings.ContainsAny(reason.Message, ";:") {
+				if !strings.Contains(reason.Message, "; ") {
 					t.Errorf("%s: the reason gives no next step: %s", row.script, reason.Message)
 				}
 			}

@@ -224,7 +224,7 @@ func (w *walker) assigned(a *syntax.Assign) string {
 	var before string
 	if a.Append {
 		before, _ = w.lookup(a.Name.Value)
-		w.spend(len(before))
+		before = extensible(before)
 	}
 	if a.Array == nil {
 		return before + w.text(a.Value)

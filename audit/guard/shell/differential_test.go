@@ -4,8 +4,6 @@ package shell
 
 import (
 	"context"
-	"encoding/base64"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -15,77 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"shellgate/internal/config"
 	"shellgate/internal/environ"
 	"shellgate/internal/testprog"
 )
-
-// A generator writes scripts that reach git through random layers of syntax.
-//
-// In its templates CMD is a nested script, TEXT is one in quotes, and ENCODED
-// one for -EncodedCommand. ID is a word that no other template gets, and FILE
-// a script file.
-type generator struct {
-	t      *testing.T
-	random *rand.Rand
-	dir    string
-	count  int
-	saved  []string
-	syntax dialectSyntax
-}
-
-type dialectSyntax struct {
-	dialect       config.Dialect
-	extension     string
-	depth         int // the most layers around a call
-	calls, layers []string
-	quote         func(string) string
-}
-
-func (g *generator) script(depth int) string {
-	templates := g.syntax.layers
-	if depth == 0 {
-		templates = g.syntax.calls
-	}
-	g.count++
-	text := strings.ReplaceAll(templates[g.random.IntN(len(templates))], "ID", fmt.Sprint("n", g.count))
-	inner := func() string { return g.script(g.random.IntN(depth)) }
-	var b strings.Builder
-	for piece := range strings.SplitSeq(text, "§") {
-		switch piece {
-		case "CMD":
-			piece = inner()
-		case "TEXT":
-			piece = g.syntax.quote(inner())
-		case "FILE":
-			piece = "./" + g.save(inner())
-		case "ENCODED":
-			wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(inner())
-			if err != nil {
-				g.t.Fatal(err)
-			}
-			piece = base64.StdEncoding.EncodeToString([]byte(wide))
-		}
-		b.WriteString(piece)
-	}
-	return b.String()
-}
-
-func (g *generator) save(text string) (name string) {
-	g.count++
-	g.saved = append(g.saved, text)
-	name = fmt.Sprint("s", g.count, g.syntax.extension)
-	writeProgram(g.t, filepath.Join(g.dir, name), text+"\n")
-	return name
-}
-
-func writeProgram(t *testing.T, file, text string) {
-	if err := os.WriteFile(file, []byte(text), 0o700); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestDifferentialBash(t *testing.T) {
 	differential(t, 400, "bash", `for script; do bash "$script"; done`, dialectSyntax{

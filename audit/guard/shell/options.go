@@ -18,9 +18,14 @@ type option struct{ name, value string }
 
 // inList reports whether name is one of the space-separated names.
 func inList(names, name string) bool {
-	for candidate := range strings.FieldsSeq(names) {
-		if candidate == name {
-			return true
+	for start := 0; name != ""; start++ {
+		i := strings.Index(names[min(start, len(names)):], name)
+		if i < 0 {
+			break
+		}
+		start += i
+		if end := start + len(name); (start == 0 || names[start-1] == ' ') && (end == len(names) || names[end] == ' ') {
+			return !strings.Contains(name, " ")
 		}
 	}
 	return false

@@ -26,6 +26,16 @@ func (w *walker) predict(name string, args []string) string {
 		return w.concatenated(allOptions(args, "").operands)
 	case "tee", "sort", "uniq":
 		return w.inputText()
+	case "grep", "head", "tail":
+		if operands := allOptions(args, "n c m").operands; len(operands) == 0 || name == "grep" && len(operands) == 1 {
+			return strings.Join(someOf(splitLines(w.inputText())), "\n") + "\n"
+		}
+	case "ls":
+		if p := allOptions(args, ""); p.has("d") {
+			return strings.Join(p.operands, "\n") + "\n"
+		} else if len(p.operands) == 0 {
+			return "./" + Unknown + "\n"
+		}
 	case "base64":
 		if decoded, err := base64.StdEncoding.DecodeString(w.inputText()); err == nil && allOptions(args, "").has("d D decode") {
 			return string(decoded)
@@ -59,6 +69,19 @@ func (w *walker) predict(name string, args []string) string {
 		}
 	}
 	return Unknown
+}
+
+// someOf describes what a filter keeps of items: a wildcard no longer stands for all that it matches.
+func someOf(items []string) []string {
+	for i, item := range items {
+		switch item = strings.TrimSuffix(item, "/"); {
+		case strings.HasSuffix(item, "**"):
+			items[i] = item + "/" + Unknown
+		case strings.HasSuffix(item, "*"):
+			items[i] = item + Unknown
+		}
+	}
+	return items
 }
 
 func isSetUpVerb(arg string) bool {
@@ -151,8 +174,14 @@ func (w *walker) repositoryRoot() string {
 }
 
 // remember notes the directories and the scripts that a command makes.
-func (w *walker) remember(name string, args []string) {
+func (w *walker) remember(name string, args []string, files uses) {
 	switch name {
+	case "curl", "wget", "invoke-webrequest", "invoke-restmethod":
+		for _, use := range files {
+			if use.Op == Write {
+				w.store(use.Path, Unknown, false)
+			}
+		}
 	case "mkdir", "md":
 		for _, dir := range allOptions(args, "m mode").operands {
 			w.madeDirs[w.resolve(dir)] = true

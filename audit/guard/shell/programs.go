@@ -31,15 +31,17 @@ func (w *walker) runNamed(name string, argv []string) {
 	if w.runShell(name, args) || w.unwrap(name, args) {
 		return
 	}
-	w.reportProgram(name, args, fileUses(w.dialect, name, args, w.inputText))
+	files := fileUses(w.dialect, name, args, w.inputText)
+	w.reportProgram(name, args, files)
 	if !w.runIfScript(argv[0], args) {
-		w.remember(name, args)
+		w.remember(name, args, files)
 		if w.capturing {
 			w.print(w.predict(name, args))
 		}
 	}
 }
 
+// reportProgram resolves the paths in uses, in place, and reports the command.
 func (w *walker) reportProgram(name string, args []string, uses uses) {
 	for i := range uses {
 		if uses[i].Path = w.resolve(uses[i].Path); w.halt != nil {

@@ -10,21 +10,18 @@ import (
 
 // cmdletNamed returns the cmdlet that one of PowerShell's own aliases stands for.
 func cmdletNamed(name string) string {
-	const aliases = "remove-item=rm,ri,del,erase,rd,rmdir get-content=cat,gc,type set-content=sc add-content=ac clear-content=clc " +
-		"copy-item=cp,copy,cpi move-item=mv,move,mi rename-item=ren,rni new-item=ni get-childitem=ls,dir,gci get-item=gi " +
-		"set-location=cd,chdir,sl push-location=pushd pop-location=popd get-location=pwd,gl write-output=echo,write " +
-		"invoke-expression=iex invoke-command=icm start-process=start,saps foreach-object=%,foreach where-object=?,where " +
-		"select-string=sls select-object=select sort-object=sort tee-object=tee resolve-path=rvpa get-command=gcm " +
-		"set-alias=sal,nal,new-alias set-variable=sv,set,nv,new-variable set-item=si invoke-webrequest=iwr invoke-restmethod=irm"
-	for entry := range strings.FieldsSeq(aliases) {
-		cmdlet, names, _ := strings.Cut(entry, "=")
-		for alias := range strings.SplitSeq(names, ",") {
-			if alias == name {
-				return cmdlet
-			}
-		}
+	const aliases = "remove-item: rm ri del erase rd rmdir ;get-content: cat gc type ;set-content: sc ;add-content: ac " +
+		";clear-content: clc ;copy-item: cp copy cpi ;move-item: mv move mi ;rename-item: ren rni ;new-item: ni " +
+		";get-childitem: ls dir gci ;get-item: gi ;set-item: si ;set-location: cd chdir sl ;push-location: pushd " +
+		";pop-location: popd ;get-location: pwd gl ;write-output: echo write ;invoke-expression: iex ;invoke-command: icm " +
+		";start-process: start saps ;foreach-object: % foreach ;where-object: ? where ;select-string: sls " +
+		";select-object: select ;sort-object: sort ;tee-object: tee ;resolve-path: rvpa ;get-command: gcm " +
+		";set-alias: sal nal new-alias ;set-variable: sv set nv new-variable ;invoke-webrequest: iwr ;invoke-restmethod: irm "
+	before, _, isAlias := strings.Cut(aliases, " "+name+" ")
+	if !isAlias || strings.Contains(name, " ") {
+		return name
 	}
-	return name
+	return before[strings.LastIndexByte(before, ';')+1 : strings.LastIndexByte(before, ':')]
 }
 
 func (w *walker) psCommand(node *psNode) {
@@ -143,7 +140,7 @@ func (w *walker) otherCmdlet(name string, args []string) {
 		return ok && inList("env variable alias function hkcu hklm cert", strings.ToLower(drive))
 	})
 	w.reportProgram(name, args, uses)
-	w.remember(name, args)
+	w.remember(name, args, uses)
 	output := w.capture(func() { w.callBlocks(args, splitList(objects(w.inputText()))) })
 	if name == "foreach-object" && output != "" || name == "invoke-command" {
 		w.print(output)

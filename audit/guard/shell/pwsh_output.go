@@ -38,16 +38,7 @@ func (w *walker) cmdletOutput(name string, args []string) string {
 	case "sort-object", "out-string", "tee-object":
 		return objects(w.inputText())
 	case "where-object", "select-object":
-		// These keep some of the items, so a wildcard no longer stands for all.
-		items := splitList(objects(w.inputText()))
-		for i, item := range items {
-			if strings.HasSuffix(item, "**") {
-				items[i] += "/" + Unknown
-			} else if strings.HasSuffix(item, "*") {
-				items[i] += Unknown
-			}
-		}
-		return joinList(items)
+		return joinList(someOf(splitList(objects(w.inputText()))))
 	}
 	return Unknown
 }

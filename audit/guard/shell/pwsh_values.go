@@ -188,7 +188,7 @@ func (w *walker) replacedAll(text, old, with string) string {
 }
 
 func psAdd(left, right string) string {
-	if left != "" && strings.Contains(left+right, listSeparator) {
+	if left = extensible(left); left != "" && strings.Contains(left+right, listSeparator) {
 		return left + listSeparator + right
 	}
 	return left + right

@@ -65,7 +65,7 @@ func (w *walker) content(file string) string {
 	if text, ok := w.fromDisk[file]; ok {
 		return text
 	}
-	if !Known(file) {
+	if !Known(path.Base(file)) {
 		return Unknown
 	}
 	text, err := ReadText(file, MaxBytes-w.loaded+1)

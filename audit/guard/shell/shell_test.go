@@ -149,7 +149,7 @@ func TestOtherLimits(t *testing.T) {
 		{config.Bash, "echo " + strings.Repeat("{a,b}", 60), ErrTooBusy},
 		{config.Bash, strings.Repeat("for i in a b c; do ", 40) + "p" + strings.Repeat("; done", 40), ErrTooBusy},
 		{config.Cmd, "set A=x\n" + strings.Repeat("set A=%A%%A%\n", 60), ErrTooBusy},
-		{config.PowerShell, "$a = 'x'\n" + strings.Repeat("$a += $a\n", 60), ErrTooBusy},
+		{config.PowerShell, "$a = 'x'\n" + strings.Repeat("$a = \"$a$a\"\n", 60), ErrTooBusy},
 		{config.PowerShell, "$a" + strings.Repeat(".b", 1<<20), ErrTooDeep},
 		{config.PowerShell, strings.Repeat("[a]", 1<<20), ErrTooDeep},
 	} {

@@ -65,9 +65,6 @@ type frame struct {
 	relayed bool
 }
 
-// An input is a command's standard input: text, or a file not read yet.
-type input struct{ text, file string }
-
 func newWalker(ctx context.Context, system *System, script Script, visit func(*Command)) *walker {
 	w := &walker{
 		ctx: ctx, system: system, visit: visit,
@@ -160,87 +157,6 @@ func (w *walker) interpret(dialect config.Dialect, text string) {
 		}
 	})
 	w.frame = outer
-}
-
-func (w *walker) print(text string) {
-	if w.capturing && w.spend(len(text)) {
-		w.output = append(w.output, text...)
-	}
-}
-
-// capture returns what run prints.
-func (w *walker) capture(run func()) string {
-	start, was := len(w.output), w.capturing
-	w.capturing = true
-	run()
-	text := string(w.output[start:])
-	w.output, w.capturing = w.output[:start], was
-	return text
-}
-
-func (w *walker) withInput(in input, run func()) {
-	outer := w.stdin
-	w.stdin = in
-	run()
-	w.stdin = outer
-}
-
-// pipe runs the stages of a pipeline, each with the output of the one before.
-func (w *walker) pipe(stages int, run func(stage int)) {
-	outer := w.stdin
-	for stage := range stages - 1 {
-		w.stdin = input{text: w.capture(func() { run(stage) })}
-	}
-	run(stages - 1)
-	w.stdin = outer
-}
-
-// inputText returns standard input, as far as the script itself supplies it.
-func (w *walker) inputText() string {
-	if w.stdin.file != "" {
-		return w.content(w.stdin.file)
-	}
-	w.spend(len(w.stdin.text))
-	return w.stdin.text
-}
-
-// A redirection connects a command to a file.
-type redirection struct {
-	path    string
-	op      Op
-	stream  bool // it is standard input or standard output
-	appends bool
-}
-
-// redirected reports the redirections and calls run under them.
-func (w *walker) redirected(redirections []redirection, run func()) {
-	in := w.stdin
-	var out redirection
-	for _, r := range redirections {
-		w.report(&Command{Files: []FileUse{{Path: r.path, Op: r.op}}})
-		switch {
-		case r.stream && r.op == Read:
-			in = input{file: r.path}
-		case r.stream:
-			out = r
-		}
-	}
-	if out.path == "" {
-		w.withInput(in, run)
-		return
-	}
-	w.store(out.path, w.capture(func() { w.withInput(in, run) }), out.appends)
-}
-
-// store remembers what the script wrote to a file, in case it then runs it.
-func (w *walker) store(file, text string, appends bool) {
-	const maxAppended = 4 << 10 // appending copies, so a long file is given up
-	if before := w.written[file]; appends && len(before) > maxAppended {
-		text = Unknown
-	} else if appends {
-		text = before + text
-	}
-	w.written[file] = text
 }
 
 func (w *walker) report(c *Command) {

@@ -14,6 +14,7 @@ type wrapper struct {
 	skip   int    // the operands before the command
 	dir    string // the options that name a working directory
 	script string // the options whose value is a script
+	sets   bool   // an unknown word before the command is taken for variables, as in env $(cat .env)
 	inert  string // the options with which it runs nothing
 }
 
@@ -22,7 +23,7 @@ func wrapperNamed(name string) (wrapper, bool) {
 	case "nohup", "setsid", "winpty", "unbuffer", "busybox", "caffeinate", "chronic", "cross-env", "gsudo", "proxychains", "proxychains4":
 		return wrapper{}, true
 	case "env":
-		return wrapper{valued: "u unset C chdir S split-string a argv0", dir: "C chdir"}, true
+		return wrapper{valued: "u unset C chdir S split-string a argv0", dir: "C chdir", sets: true}, true
 	case "sudo", "doas":
 		return wrapper{valued: "u user g group h host p prompt C close-from D chdir R chroot T r role t type U", dir: "D chdir", inert: "l list"}, true
 	case "timeout", "gtimeout":
@@ -95,6 +96,9 @@ func (w *walker) runWrapped(wrap wrapper, args []string) {
 	}
 	w.inDir(p.value(wrap.dir), func() {
 		if len(argv) > 0 && argv[0] == "-" {
+			argv = argv[1:]
+		}
+		if wrap.sets && len(argv) > 1 && argv[0] == Unknown {
 			argv = argv[1:]
 		}
 		for ; len(argv) > 0 && strings.Contains(argv[0], "="); argv = argv[1:] {
