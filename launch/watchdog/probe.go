@@ -1,12 +1,14 @@
 package watchdog
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"shellgate/internal/redact"
@@ -14,10 +16,11 @@ import (
 
 // HTTPProbe returns a probe that requests a URL, through no proxy and on a new
 // connection each time. The question is only whether the host still reacts: an
-// error status, a redirect and an untrusted certificate are all answers.
+// error status, a redirect, an untrusted certificate and a reply in the other
+// scheme are all answers.
 func HTTPProbe(address string, timeout time.Duration) (func(context.Context) error, error) {
 	target, err := url.Parse(address)
-	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+	if err != nil || !isHTTP(target) {
 		return nil, fmt.Errorf("%q is not an http or https URL; give one such as http://127.0.0.1:3080/", redact.Secrets(address))
 	}
 	transport := &http.Transport{DisableKeepAlives: true}
@@ -30,9 +33,14 @@ func HTTPProbe(address string, timeout time.Duration) (func(context.Context) err
 			_ = response.Body.Close() // the status line was the answer
 			return nil
 		}
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		if errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(tls.RecordHeaderError)) {
 			return nil
 		}
 		return err
 	}, nil
+}
+
+func isHTTP(target *url.URL) bool {
+	_, portErr := strconv.ParseUint(cmp.Or(target.Port(), "80"), 10, 16)
+	return portErr == nil && target.Host != "" && (target.Scheme == "http" || target.Scheme == "https")
 }
