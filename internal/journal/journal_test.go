@@ -201,6 +201,14 @@ func TestReaderMarksDamageAndWaitsForWholeLines(t *testing.T) {
 	expect(t, next(t, reader), Entry{Event: EventHeartbeat})
 }
 
+func TestLineCutShortCostsNoOther(t *testing.T) {
+	j, path := open(t, Options{Enabled: true})
+	const command = `echo {"time":"now"}`
+	fmt.Fprint(appender(path), `{"time":"2026-01-02T03:04:05Z","level":"IN`)
+	j.Enter(Run, command)
+	expect(t, next(t, NewReader(path)), Entry{Event: EventUnreadable}, Entry{Event: EventEnter, Kind: Run, Command: command})
+}
+
 func TestFollow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j, path := open(t, Options{Enabled: true})

@@ -143,6 +143,10 @@ func readFrom(path string, known []position) ([]byte, position, error) {
 func parse(lines []byte) []Entry {
 	var entries []Entry
 	for line := range bytes.Lines(lines) {
+		// A full disk can cut a line short, and the next one then continues it.
+		if start := bytes.LastIndex(line, []byte(`{"time":"`)); start > 0 {
+			entries, line = append(entries, Entry{Event: EventUnreadable}), line[start:]
+		}
 		var entry Entry
 		if json.Unmarshal(line, &entry) != nil || entry.Version != formatVersion {
 			entry = Entry{Event: EventUnreadable}
