@@ -10,8 +10,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"shellgate/discover"
@@ -38,9 +40,9 @@ type proxyReply struct {
 	Failure string // empty if the proxy listens
 }
 
-// ProxyProgram resolves proxy.command. A relative path starts from the home
+// proxyProgram resolves proxy.command. A relative path starts from the home
 // folder, so that no repository can supply the program.
-func (l *Launcher) ProxyProgram() (Program, error) {
+func (l *Launcher) proxyProgram() (Program, error) {
 	words, err := config.SplitCommand(l.Settings.Proxy.Command)
 	if err != nil {
 		return Program{}, fmt.Errorf("proxy.command: %w", err)
@@ -66,7 +68,7 @@ func (l *Launcher) proxyDir() string {
 
 // startProxy starts a keeper, and waits for its reply.
 func (l *Launcher) startProxy(ctx context.Context, locks proxyLocks, address string) error {
-	program, err := l.ProxyProgram()
+	program, err := l.proxyProgram()
 	if err != nil {
 		return err
 	}
@@ -127,7 +129,9 @@ func keepProxy(orders io.Reader) error {
 	alive, users := order.Locks.keeper(), order.Locks.users()
 	defer runtime.KeepAlive(alive)
 	defer runtime.KeepAlive(users)
-	replies := json.NewEncoder(os.Stdout)
+	// The starter may die before it reads the reply, while other calls need the proxy.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	replies := json.NewEncoder(os.Stdout) //nolint:forbidigo // not printing: a helper's output is a pipe to its starter
 	if err := alive.RLock(); err != nil {
 		return replies.Encode(proxyReply{Failure: "proxy.command was not started: " + err.Error()})
 	}
