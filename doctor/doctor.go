@@ -5,6 +5,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -46,7 +47,10 @@ type Doctor struct {
 // New returns a doctor, or an error if the project is not a folder.
 func New(options Options) (*Doctor, error) {
 	machine := options.Machine.In(options.Machine.NativePath(options.Dir))
-	if !machine.IsAbs(machine.Dir) || !machine.IsDir(machine.Dir) {
+	if !machine.IsAbs(machine.Dir) {
+		return nil, errors.New("the working directory has been deleted; name the project with --dir and its full path")
+	}
+	if !machine.IsDir(machine.Dir) {
 		return nil, fmt.Errorf("%s is not a folder; name the project with --dir", machine.Dir)
 	}
 	// A probe that hangs gets no grace, and a dead proxy is the concern of one check only.

@@ -237,6 +237,18 @@ func TestRunKeepsTheOrderAndRefusesUnknownChecks(t *testing.T) {
 	}
 }
 
+func TestProjectMustBeAFolder(t *testing.T) {
+	p := newPatient(t)
+	p.Dir = "gone"
+	if _, err := New(p.Options); err == nil || !strings.Contains(err.Error(), "gone is not a folder") {
+		t.Errorf("error = %v", err)
+	}
+	p.Dir, p.Machine.Dir = "", ""
+	if _, err := New(p.Options); err == nil || !strings.Contains(err.Error(), "has been deleted") {
+		t.Errorf("error = %v", err)
+	}
+}
+
 // deadDrive is a system on which one folder does not answer.
 type deadDrive struct {
 	discover.System

@@ -33,6 +33,8 @@ func TestBrokenGit(t *testing.T) {
 	testprog.Need(t, "git")
 	p.write(filepath.Join(p.Machine.Home(), ".gitconfig"), "[user\n")
 	p.expect("git", StatusFail, ".gitconfig")
+	p.write(filepath.Join(p.Machine.Home(), ".gitconfig"), "[user]\nname = A\nemail = a@example.com\n[core]\nlongpaths\n")
+	p.expect("git", StatusOK)
 	p.setenv("PATH=" + filepath.Dir(p.impostor("git", act{Stdout: "git version 2.9.5.windows.1\n"})))
 	p.expect("git", StatusFail, "2.9.5.windows.1 is too old")
 	p.setenv("PATH=" + filepath.Dir(p.impostor("git", act{Stderr: "a library is missing", Code: 127})))
@@ -71,6 +73,27 @@ func TestSSH(t *testing.T) {
 	p.git("config", "--global", "core.sshCommand", `C:\Tools\ssh.exe`)
 	p.mend(p.expect("ssh", StatusFail, "core.sshCommand does not start", "C:Toolsssh.exe"))
 	p.set("git.ssh_command", quoteBash(filepath.ToSlash(working))+" -i key")
+	p.expect("ssh", StatusOK, "OpenSSH_0.1 from the command in git.ssh_command")
+}
+
+func TestSSHCommandMayBeABarePath(t *testing.T) {
+	p := newPatient(t)
+	p.set("git.ssh_command", p.impostor("my ssh", act{Stderr: "OpenSSH_0.1\n"}))
+	p.expect("ssh", StatusOK, "OpenSSH_0.1")
+}
+
+func TestSSHThatGitWillNotFindIsMended(t *testing.T) {
+	p := newPatient(t)
+	if !testprog.UnderWine() {
+		t.Skip("it needs a Windows whose Git came without ssh")
+	}
+	programs := t.TempDir()
+	p.setenv("ProgramFiles(x86)=" + programs)
+	p.expect("ssh", StatusSkip)
+	if err := os.Rename(filepath.Dir(p.impostor("ssh", act{Stderr: "OpenSSH_0.1\n"})), filepath.Join(programs, "OpenSSH")); err != nil {
+		t.Fatal(err)
+	}
+	p.mend(p.expect("ssh", StatusWarn, "git will not find"))
 	p.expect("ssh", StatusOK, "OpenSSH_0.1 from the command in git.ssh_command")
 }
 

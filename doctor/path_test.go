@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,6 +33,10 @@ func TestWSLLauncherOnThisMachine(t *testing.T) {
 	p.expect("wsl-bash", StatusOK)
 	p.write(filepath.Join(root, "System32", "bash.exe"), "")
 	p.expect("wsl-bash", StatusWarn, "WSL launcher "+root, `usr\bin\bash.exe`)
+	if err := os.Remove(filepath.Join(root, "System32", "bash.exe")); err != nil {
+		t.Fatal(err)
+	}
+	p.expect("wsl-bash", StatusOK)
 }
 
 func TestShadowedToolsAreMended(t *testing.T) {

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"shellgate/audit"
@@ -29,8 +30,7 @@ func (d *Doctor) checkSSH(ctx context.Context) Result {
 			return fail("%s does not start", path).withDetails(evidence(call)...).withFix(d.install("Git.Git", "openssh"))
 		}
 		if !d.gitFinds(path) {
-			command := quoteBash(strings.ReplaceAll(path, `\`, "/"))
-			return warn("git will not find %s, which is not on PATH as ssh", path).withFix(d.set("git.ssh_command", command))
+			return warn("git will not find %s, which is not on PATH as ssh", path).withFix(d.set("git.ssh_command", path))
 		}
 	case usesSSH(gitConfig):
 		return fail("a remote of this repository needs ssh, and none was found").
@@ -54,6 +54,9 @@ func (d *Doctor) gitFinds(path string) bool {
 // chosenSSH returns the user's own command, where it is set, and how to unset it.
 func (d *Doctor) chosenSSH(gitConfig audit.Config) (source, command, forget string) {
 	if command := d.settings.Git.SSHCommand; command != "" {
+		if d.machine.IsFile(command) { // a git call takes a bare path as it is
+			command = shellPath(command)
+		}
 		return "git.ssh_command", command, d.unset("git.ssh_command")
 	}
 	if command := d.machine.Env.Get("GIT_SSH_COMMAND"); command != "" {
@@ -63,10 +66,12 @@ func (d *Doctor) chosenSSH(gitConfig audit.Config) (source, command, forget stri
 		return "core.sshCommand", entry.Value, d.gitConfigCommand(entry) + " --unset-all core.sshCommand"
 	}
 	if program := d.machine.Env.Get("GIT_SSH"); program != "" {
-		return "GIT_SSH", quoteBash(program), d.unsetVariable("GIT_SSH")
+		return "GIT_SSH", shellPath(program), d.unsetVariable("GIT_SSH")
 	}
 	return "", "", ""
 }
+
+func shellPath(path string) string { return quoteBash(filepath.ToSlash(path)) }
 
 func (d *Doctor) brokenSSHCommand(source string, call launch.Result) Result {
 	const cannotExecute, notFound = 126, 127
