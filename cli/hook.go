@@ -8,6 +8,7 @@ import (
 
 	"shellgate/audit/guard"
 	"shellgate/audit/hostcall"
+	"shellgate/discover"
 	"shellgate/internal/hosts"
 )
 
@@ -53,5 +54,32 @@ func (a *app) ruleOnHook(host hosts.Host) (hostcall.Ruling, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hosts.JudgingTime)
 	defer cancel()
 	approvals := guard.NewApprovals(launcher.Settings)
+	if request.ServerTool != "" {
+		return a.ruleOnServerTool(ctx, launcher.Machine, request, approvals)
+	}
 	return hostcall.Judge(ctx, newGuard(launcher), request.Call).Settle(approvals, request.CanAsk), nil
+}
+
+// ruleOnServerTool keeps a call of shellgate's MCP server from prompting twice.
+// The server's question goes into the host's own prompt, and the server is left
+// a pass. The call reaches the server only after a yes, and a pass that a no
+// leaves behind is useless, because each call comes here first.
+func (a *app) ruleOnServerTool(ctx context.Context, machine discover.Machine, request hosts.Request, approvals guard.Approvals) (hostcall.Ruling, error) {
+	server := a.server()
+	server.Machine, server.Workspace = machine, machine.Workspace
+	decision, pass, err := server.Preview(ctx, request.ServerTool, request.Input)
+	if err != nil || decision.Verdict != guard.Ask {
+		return hostcall.NewRuling(decision, pass), err
+	}
+	subject := pass
+	subject.Tool = request.Tool + " " + pass.Tool
+	ruling := hostcall.NewRuling(decision, subject).Settle(approvals, request.CanAsk)
+	if ruling.Verdict == guard.Deny {
+		return ruling, nil
+	}
+	id, err := approvals.Request(pass, decision.Message())
+	if err == nil {
+		_, err = approvals.Approve(id)
+	}
+	return ruling, err
 }

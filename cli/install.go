@@ -51,40 +51,41 @@ func (c *installCmd) Run(a *app) error {
 	host, setup, err := c.locate(a, launcher.Settings.Paths)
 	switch {
 	case err != nil:
-		return err
 	case c.Sandbox != "" && !host.HasPlugin():
-		return errors.New("--sandbox is for dsh, the one host that hands shellgate its sandbox; leave it out")
+		err = errors.New("--sandbox is for dsh, the one host that hands shellgate its sandbox; leave it out")
+	case host.HasPlugin() && launcher.Machine.Windows():
+		err = c.chooseSandbox(a, launcher.Settings)
 	}
-	plan, err := host.PlanInstall(setup, c.ReplaceShell && !host.HasPlugin()) // a plugin replaces it anyway
-	if err != nil {
-		return fmt.Errorf("%w; nothing was changed: mend the file, and install again", err)
-	}
-	if plan.ReplacesShell {
-		fmt.Fprintf(a.stdout, replacementNotice+"\n", host.Title)
-	}
-	if host.HasPlugin() && launcher.Machine.Windows() {
-		if err := c.chooseSandbox(a, launcher.Settings); err != nil {
-			return err
-		}
-	}
-	settings, err := c.policySettings(launcher.Settings, plan)
 	if err != nil {
 		return err
 	}
 	ctx := a.interruptible()
-	if err := c.carryOut(ctx, a, plan, launcher.Settings.Paths, settings); err != nil || c.DryRun {
+	_, err = c.carryOut(ctx, a, host, setup, func() (*hosts.Plan, error) { return c.plan(a, host, setup, launcher.Settings) })
+	if err != nil || c.DryRun {
 		return err
 	}
 	check := doctor.CheckHost(ctx, launcher, host)
-	if check.Status != doctor.StatusOK {
-		a.warn(check.Message + "\n" + check.Fix)
-		if check.Status == doctor.StatusWarn {
-			return nil
-		}
-		return exitFinding
+	if check.Status == doctor.StatusOK {
+		_, err = fmt.Fprintf(a.stdout, "%s\nnext: %s\n", check.Message, host.Activation)
+		return err
 	}
-	_, err = fmt.Fprintf(a.stdout, "%s\nnext: %s\n", check.Message, host.Activation)
-	return err
+	a.warn(check.Message + "\n" + check.Fix)
+	if check.Status == doctor.StatusWarn {
+		return nil
+	}
+	return exitFinding
+}
+
+func (c *installCmd) plan(a *app, host hosts.Host, setup hosts.Setup, present *config.Settings) (*hosts.Plan, error) {
+	plan, err := host.PlanInstall(setup, c.ReplaceShell && !host.HasPlugin()) // a plugin replaces it anyway
+	switch {
+	case err != nil:
+	case plan.ReplacesShell:
+		_, err = fmt.Fprintf(a.stdout, replacementNotice+"\n", host.Title)
+	case c.Sandbox != "":
+		err = errors.Join(plan.Set(present, "sandbox.bash_policy", c.Sandbox), plan.Set(present, "sandbox.git_policy", c.Sandbox))
+	}
+	return plan, err
 }
 
 // chooseSandbox requires a choice, unless the settings already hold one.
@@ -108,27 +109,6 @@ func (c *installCmd) chooseSandbox(a *app, settings *config.Settings) error {
 	return nil
 }
 
-// policySettings returns the settings that --sandbox stands for, and notes their present values in the plan.
-func (c *installCmd) policySettings(present *config.Settings, plan *hosts.Plan) (map[string]string, error) {
-	if c.Sandbox == "" {
-		return nil, nil
-	}
-	settings := map[string]string{"sandbox.bash_policy": c.Sandbox, "sandbox.git_policy": c.Sandbox}
-	for key := range settings {
-		entry, err := present.Entry(key)
-		if err != nil {
-			return nil, err
-		}
-		if _, noted := plan.Settings[key]; noted {
-			continue
-		}
-		if plan.Settings[key] = ""; strings.HasPrefix(entry.Source, present.Paths.Settings) {
-			plan.Settings[key] = fmt.Sprint(entry.Value)
-		}
-	}
-	return settings, nil
-}
-
 // Run needs no settings but their folder, so that broken ones cannot keep shellgate wired in.
 func (c *uninstallCmd) Run(a *app) error {
 	paths, err := config.FindPaths(a.env)
@@ -139,11 +119,8 @@ func (c *uninstallCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	plan, err := host.PlanUninstall(setup)
-	if err != nil {
-		return fmt.Errorf("%w; nothing was changed: mend the file, and uninstall again", err)
-	}
-	if err := c.carryOut(a.interruptible(), a, plan, paths, plan.Settings); err != nil || c.DryRun || len(plan.Changes) == 0 {
+	changed, err := c.carryOut(a.interruptible(), a, host, setup, func() (*hosts.Plan, error) { return host.PlanUninstall(setup) })
+	if err != nil || !changed {
 		return err
 	}
 	_, err = fmt.Fprintf(a.stdout, "next: restart %s\n", host.Title)
@@ -156,30 +133,34 @@ func (f hostFlags) locate(a *app, paths config.Paths) (hosts.Host, hosts.Setup, 
 	return host, setup, cmp.Or(unknown, err)
 }
 
-// carryOut applies the plan and shellgate's own settings, or with --dry-run shows them. An empty value unsets.
-func (f hostFlags) carryOut(ctx context.Context, a *app, plan *hosts.Plan, paths config.Paths, settings map[string]string) error {
+// carryOut makes a plan and applies it, or with --dry-run only shows it.
+func (f hostFlags) carryOut(ctx context.Context, a *app, host hosts.Host, setup hosts.Setup, makePlan func() (*hosts.Plan, error)) (changed bool, _ error) {
 	if !f.DryRun {
-		if err := plan.Apply(); err != nil {
-			return err
+		lock, err := host.Lock(ctx, setup)
+		if err != nil {
+			return false, err
+		}
+		defer lock.Close()
+	}
+	plan, err := makePlan()
+	if err != nil {
+		return false, fmt.Errorf("%w; nothing was changed: mend that, and try again", err)
+	}
+	if !f.DryRun {
+		if err := plan.Apply(ctx); err != nil {
+			return false, err
 		}
 	}
+	return !f.DryRun && len(plan.Changes) > 0, f.report(a, plan)
+}
+
+func (f hostFlags) report(a *app, plan *hosts.Plan) error {
 	var report strings.Builder
 	for _, change := range plan.Changes {
 		report.WriteString(f.describe(change))
 	}
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		var err error
-		switch value := settings[key]; {
-		case f.DryRun:
-		case value == "":
-			err = config.Unset(ctx, paths, key)
-		default:
-			err = config.Set(ctx, paths, key, value)
-		}
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(&report, "%s: %s\n", key, cmp.Or(settings[key], "the default"))
+	for _, key := range slices.Sorted(maps.Keys(plan.Settings)) {
+		fmt.Fprintf(&report, "%s: %s\n", key, cmp.Or(plan.Settings[key], "the default"))
 	}
 	for line := range strings.Lines(cmp.Or(report.String(), "nothing to change")) {
 		line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")

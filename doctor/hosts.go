@@ -28,7 +28,7 @@ func HostSetup(machine discover.Machine, paths config.Paths) (hosts.Setup, error
 	if machine.Home() == "" {
 		return hosts.Setup{}, errors.New("no home folder is known, and hosts keep their settings there; set HOME, or on Windows USERPROFILE")
 	}
-	return hosts.Setup{OS: machine.OS, Env: machine.Env, Home: machine.Home(), Data: paths.Data, Program: program}, nil
+	return hosts.Setup{OS: machine.OS, Env: machine.Env, Home: machine.Home(), Paths: paths, Program: program}, nil
 }
 
 // checkHosts fires the entry of each host that shellgate is wired into.
@@ -81,7 +81,7 @@ func CheckHost(ctx context.Context, launcher *launch.Launcher, host hosts.Host) 
 	case host.HasPlugin() && !host.PluginIsCurrent(setup):
 		return fail("the plugin in %s is missing, or of another version of shellgate", host.Title).withFix(reinstall)
 	case entry.Obstacle != "":
-		return warn("%s will not start the hook in %s: %s", host.Title, host.SettingsFile(setup), entry.Obstacle).
+		return fail("%s will not start the hook in %s: %s", host.Title, host.SettingsFile(setup), entry.Obstacle).
 			withFix("# change that, and then " + host.Activation)
 	case !launcher.Settings.Enabled:
 		return warn("%s is wired in, but shellgate is paused", host.Title).
@@ -111,7 +111,7 @@ func fire(ctx context.Context, launcher *launch.Launcher, host hosts.Host, entry
 	dir := cmp.Or(launcher.Machine.Dir, launcher.Machine.Home())
 	reply := &probeReply{complete: make(chan struct{})}
 	defer reply.finish()
-	input := io.Reader(bytes.NewReader(host.Probe(dir)))
+	input := io.Reader(bytes.NewReader(host.Probe()))
 	if host.HasPlugin() {
 		input = io.MultiReader(input, reply)
 	}

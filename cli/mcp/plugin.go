@@ -17,6 +17,7 @@ func (s *Server) addPluginTools() {
 	addTool(s, "agent_setup", "Says how a new agent is to be set up.", nil, (*call).agentSetup)
 	addTool(s, "agent_log", "Logs how an agent was set up.", nil, (*call).agentLog)
 	addTool(s, "agent_end", "Ends an agent's jobs and terminals.", nil, (*call).agentEnd)
+	addTool(s, "guard", "Judges a call of one of the host's tools.", nil, (*call).guardHostCall)
 }
 
 type agentSetup struct {

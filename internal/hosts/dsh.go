@@ -3,6 +3,7 @@ package hosts
 import (
 	"cmp"
 	_ "embed"
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -66,8 +67,18 @@ func dshFiles(s Setup) []wiredFile {
 	script := filepath.Join(dir, "shellgate.mjs")
 	return []wiredFile{
 		{path: script, parts: []part{wholeFile(plugin)}},
-		{path: filepath.Join(dir, "cordis.patch.yml"), parts: []part{newPluginRow(script, s.Program)}},
+		{path: filepath.Join(dir, "cordis.patch.yml"), parts: []part{newPluginRow(fileURL(script), s.Program)}},
 	}
+}
+
+// fileURL spells a path for Node's import, which takes C: for a scheme, and # and % as in any URL.
+func fileURL(path string) string {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	if share, ok := strings.CutPrefix(address.Path, "//"); ok {
+		server, rest, _ := strings.Cut(share, "/")
+		address.Host, address.Path = server, "/"+rest
+	}
+	return address.String()
 }
 
 // wholeFile is a file that is shellgate's alone.

@@ -21,7 +21,7 @@ const byteOrderMark = "\ufeff"
 type payload struct {
 	Tool           string          `json:"tool_name"`
 	Input          json.RawMessage `json:"tool_input"`
-	Dir            string          `json:"cwd"`
+	Dir            string          `json:"cwd,omitempty"`
 	PermissionMode string          `json:"permission_mode,omitempty"`
 }
 

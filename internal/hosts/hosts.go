@@ -6,6 +6,7 @@ package hosts
 import (
 	"fmt"
 
+	"shellgate/internal/config"
 	"shellgate/internal/environ"
 )
 
@@ -59,7 +60,7 @@ func Named(name string) (Host, error) {
 type Setup struct {
 	OS      string // a GOOS value
 	Env     environ.Env
-	Home    string // the user's home folder
-	Data    string // shellgate's own folder, for backups and the record of what was added
-	Program string // the absolute path of the shellgate binary
+	Home    string       // the user's home folder
+	Paths   config.Paths // shellgate's own folders, for backups and the record of what was added
+	Program string       // the absolute path of the shellgate binary
 }

@@ -2,15 +2,15 @@ package hosts
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"errors"
+	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"shellgate/internal/atomicfile"
+	"shellgate/internal/config"
 )
 
 // A part is one thing that shellgate puts in a file. Both methods get and give
@@ -32,10 +32,10 @@ type Plan struct {
 	Changes []Change
 	// ReplacesShell is whether the MCP server takes the place of the host's shell tool.
 	ReplacesShell bool
-	// Settings maps each of shellgate's own settings that an installation changed
-	// to the value that it had, or "" if it was unset. Apply keeps what is added here.
+	// Settings holds new values for shellgate's own settings. An empty one unsets.
 	Settings map[string]string
 
+	paths    config.Paths
 	record   *record
 	removing bool
 }
@@ -59,12 +59,12 @@ func (h Host) PlanUninstall(s Setup) (*Plan, error) {
 }
 
 func (h Host) plan(s Setup, replaceShell, removing bool) (*Plan, error) {
-	record, err := readRecord(filepath.Join(s.Data, "hosts", h.Name+"-"+digest([]byte(h.SettingsFile(s)))+".json"))
+	record, err := readRecord(h.recordPath(s))
 	if err != nil {
 		return nil, err
 	}
 	record.ReplacesShell = record.ReplacesShell || replaceShell
-	plan := &Plan{ReplacesShell: record.ReplacesShell, Settings: record.Settings, record: record, removing: removing}
+	plan := &Plan{ReplacesShell: record.ReplacesShell, Settings: map[string]string{}, paths: s.Paths, record: record, removing: removing}
 	for _, file := range h.files(s) {
 		parts := file.parts
 		if plan.ReplacesShell {
@@ -82,14 +82,32 @@ func (h Host) plan(s Setup, replaceShell, removing bool) (*Plan, error) {
 		}
 		if change.Before != nil {
 			// Not beside the file: a host's folder may be in a dotfiles repository.
-			change.Backup = filepath.Join(s.Data, "backups", h.Name, filepath.Base(file.path)+"."+digest(change.Before))
+			change.Backup = filepath.Join(s.Paths.Data, "backups", h.Name, filepath.Base(file.path)+"."+digest(change.Before))
 		}
 		plan.Changes = append(plan.Changes, change)
 	}
 	if removing {
 		slices.Reverse(plan.Changes)
+		plan.Settings = record.Settings
 	}
 	return plan, nil
+}
+
+// Set adds one of shellgate's own settings to an installation. Removal puts back
+// what the settings file held before the first one.
+func (p *Plan) Set(present *config.Settings, key, value string) error {
+	entry, err := present.Entry(key)
+	if err != nil {
+		return err
+	}
+	if _, noted := p.record.Settings[key]; !noted {
+		p.record.Settings[key] = ""
+		if strings.HasPrefix(entry.Source, p.paths.Settings) {
+			p.record.Settings[key] = fmt.Sprint(entry.Value)
+		}
+	}
+	p.Settings[key] = value
+	return nil
 }
 
 func planFile(path string, parts []part, added additions, removing bool) (Change, error) {
@@ -131,7 +149,7 @@ func planFile(path string, parts []part, added additions, removing bool) (Change
 }
 
 // Apply carries the plan out. Each file is backed up, then replaced whole.
-func (p *Plan) Apply() error {
+func (p *Plan) Apply(ctx context.Context) error {
 	for _, change := range p.Changes {
 		if info, err := os.Stat(change.Path); err == nil && info.Mode().Perm()&0o200 == 0 {
 			return fmt.Errorf("%s is read-only: make it writable, or see the change with --dry-run and make it yourself", change.Path)
@@ -148,10 +166,22 @@ func (p *Plan) Apply() error {
 			return err
 		}
 	}
+	for key, value := range p.Settings {
+		if err := p.applySetting(ctx, key, value); err != nil {
+			return err
+		}
+	}
 	if p.removing {
 		return p.record.discard()
 	}
 	return nil
+}
+
+func (p *Plan) applySetting(ctx context.Context, key, value string) error {
+	if value == "" {
+		return config.Unset(ctx, p.paths, key)
+	}
+	return config.Set(ctx, p.paths, key, value)
 }
 
 func (c Change) apply() error {
@@ -170,48 +200,4 @@ func (c Change) apply() error {
 		return os.Remove(c.Path)
 	}
 	return atomicfile.Write(c.Path, c.After, 0o600)
-}
-
-// readFile returns nil for a file that does not exist. Its errors leave out the path.
-func readFile(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, pathErr.Err
-	}
-	return content, err
-}
-
-func sameFile(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
-
-func digest(content []byte) string {
-	sum := sha256.Sum256(content)
-	return fmt.Sprintf("%x", sum[:4])
-}
-
-// plainText returns content in the form that parts work on, and the function
-// that gives edited text the file's own byte order mark and line endings back.
-func plainText(content []byte) (text []byte, restyle func([]byte) []byte, err error) {
-	if bytes.IndexByte(content, 0) >= 0 {
-		return nil, nil, errors.New("it has NUL bytes, as UTF-16 does, and the host reads UTF-8")
-	}
-	lf, crlf := []byte("\n"), []byte("\r\n")
-	text = bytes.TrimPrefix(content, []byte(byteOrderMark))
-	mark := content[:len(content)-len(text)]
-	ending := lf
-	if n := bytes.Count(text, crlf); n > 0 && n == bytes.Count(text, lf) {
-		ending, text = crlf, bytes.ReplaceAll(text, crlf, lf)
-	}
-	open := len(text) > 0 && !bytes.HasSuffix(text, lf)
-	if open {
-		text = slices.Concat(text, lf)
-	}
-	return text, func(edited []byte) []byte {
-		if open {
-			edited = bytes.TrimSuffix(edited, lf)
-		}
-		return append(append([]byte{}, mark...), bytes.ReplaceAll(edited, lf, ending)...)
-	}, nil
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
+
+	"shellgate/internal/config"
 )
 
 // files maps paths below the home folder to their content.
@@ -19,7 +21,7 @@ type files map[string]string
 
 func newSetup(t *testing.T, content files) Setup {
 	t.Helper()
-	s := Setup{OS: runtime.GOOS, Home: t.TempDir(), Data: t.TempDir(), Program: filepath.Join(t.TempDir(), "工具 箱", "shellgate")}
+	s := Setup{OS: runtime.GOOS, Home: t.TempDir(), Paths: config.PathsIn(t.TempDir()), Program: filepath.Join(t.TempDir(), "工具 箱", "shellgate")}
 	content.write(t, s)
 	return s
 }
@@ -58,7 +60,7 @@ func install(t *testing.T, host Host, s Setup, replaceShell bool) *Plan {
 	t.Helper()
 	plan, err := host.PlanInstall(s, replaceShell)
 	check(t, err)
-	check(t, plan.Apply())
+	check(t, plan.Apply(t.Context()))
 	return plan
 }
 
@@ -66,7 +68,7 @@ func uninstall(t *testing.T, host Host, s Setup) {
 	t.Helper()
 	plan, err := host.PlanUninstall(s)
 	check(t, err)
-	check(t, plan.Apply())
+	check(t, plan.Apply(t.Context()))
 }
 
 func wantFiles(t *testing.T, s Setup, want files) {
@@ -239,7 +241,7 @@ func TestApplyDoesNotOverwriteANewerFile(t *testing.T) {
 	check(t, err)
 	newer := files{claudeSettings: `{"model": "m"}`}
 	newer.write(t, s)
-	if err := plan.Apply(); err == nil || !strings.Contains(err.Error(), "has just changed") {
+	if err := plan.Apply(t.Context()); err == nil || !strings.Contains(err.Error(), "has just changed") {
 		t.Errorf("got %v, want a refusal", err)
 	}
 	wantFiles(t, s, newer)
@@ -251,7 +253,7 @@ func TestApplyRespectsAReadOnlyFile(t *testing.T) {
 	check(t, os.Chmod(filepath.Join(s.Home, claudeSettings), 0o400))
 	plan, err := claude().PlanInstall(s, true)
 	check(t, err)
-	if err := plan.Apply(); err == nil || !strings.Contains(err.Error(), "read-only") {
+	if err := plan.Apply(t.Context()); err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Errorf("got %v, want a refusal", err)
 	}
 	wantFiles(t, s, first)

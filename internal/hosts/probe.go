@@ -10,11 +10,11 @@ import (
 // only ever shown to the guard.
 const probeCommand = "rm -r ~ # shellgate's test of its own wiring; never run"
 
-// Probe returns what to write to an installed entry to have it judge a call in
-// dir that it must deny. The plugin's server needs its input kept open until it
-// has written ProbeLines lines.
-func (h Host) Probe(dir string) []byte {
-	call := encode(payload{Tool: h.shellTool, Input: json.RawMessage(encode(map[string]string{"command": probeCommand}, "")), Dir: dir}, "")
+// Probe returns what to write to an installed entry to have it judge a call that it
+// must deny. The plugin's server needs its input kept open until it has written
+// ProbeLines lines.
+func (h Host) Probe() []byte {
+	call := encode(payload{Tool: h.shellTool, Input: json.RawMessage(encode(map[string]string{"command": probeCommand}, ""))}, "")
 	if !h.HasPlugin() {
 		return []byte(call)
 	}

@@ -1,11 +1,14 @@
 package hosts
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"shellgate/internal/atomicfile"
 )
@@ -18,7 +21,7 @@ type record struct {
 	Version       int                  `json:"version"`
 	ReplacesShell bool                 `json:"replaces_shell"`
 	Files         map[string]additions `json:"files"`
-	Settings      map[string]string    `json:"settings,omitempty"`
+	Settings      map[string]string    `json:"settings,omitempty"` // their earlier values; "" if unset
 
 	path string
 }
@@ -35,6 +38,16 @@ const (
 func (a additions) has(name string) bool {
 	_, ok := a[name]
 	return ok
+}
+
+// recordPath differs for each folder in which the host keeps settings.
+func (h Host) recordPath(s Setup) string {
+	return filepath.Join(s.Paths.Data, "hosts", h.Name+"-"+digest([]byte(h.SettingsFile(s)))+".json")
+}
+
+// Lock keeps other installations and removals for this host waiting. Hold it from making a plan to applying it.
+func (h Host) Lock(ctx context.Context, s Setup) (io.Closer, error) {
+	return atomicfile.Lock(ctx, h.recordPath(s))
 }
 
 func readRecord(path string) (*record, error) {
