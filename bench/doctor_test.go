@@ -2,8 +2,11 @@ package bench
 
 import (
 	"path/filepath"
+	"runtime"
+	"slices"
 	"testing"
 
+	"shellgate/doctor"
 	"shellgate/internal/journal"
 	"shellgate/internal/testprog"
 )
@@ -36,8 +39,12 @@ func BenchmarkDoctor(b *testing.B) {
 	env, dir, shellgate := testprog.Env(b).With("GIT_CONFIG_NOSYSTEM", "1"), b.TempDir(), built(b, "shellgate")
 	process(b, "setup", env, dir, "", shellgate, "config", "set", "proxy.scan_ports", "").run()
 	process(b, "setup", env, dir, "", testprog.Need(b, "git"), "init").run()
+	checks := doctor.IDs()
+	if runtime.GOOS == "windows" { // where it would probe the proxy in the user's own Internet settings
+		checks = slices.DeleteFunc(checks, func(id string) bool { return id == "proxy-port" })
+	}
 	compare(b, 9,
-		process(b, "doctor", env, dir, "", shellgate, "doctor"),
+		process(b, "doctor", env, dir, "", append([]string{shellgate, "doctor"}, checks...)...),
 		process(b, "pwsh-check", env, dir, "", shellgate, "doctor", "pwsh"),
 		process(b, "bash-check", env, dir, "", shellgate, "doctor", "bash"))
 }
