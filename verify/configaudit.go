@@ -10,12 +10,17 @@ import (
 	"shellgate/internal/config"
 )
 
-const fsmonitor = "core.fsmonitor"
+const (
+	fsmonitor = "core.fsmonitor"
+	mailmap   = "mailmap.file"
+)
 
 func configAudit() []experiment {
 	all := []experiment{
 		{name: "command", prepare: repository, control: rejectedListing, treatment: acceptedListing},
 		{name: "unreadable", prepare: steps(repository, set(fsmonitor, marker), brokenConfig), control: emptyListing, treatment: failedAudit},
+		{name: mailmap, prepare: steps(repository, file(secretFile, secretText+" <"+userEmail+">\n"), set(mailmap, secretFile)),
+			control: readsMailmap, treatment: reportsMailmap},
 	}
 	for _, h := range hideouts() {
 		all = append(all, experiment{
@@ -74,6 +79,19 @@ func failedAudit(l *lab) (string, error) {
 		return "", fmt.Errorf("want git not to start, but %v", r)
 	}
 	return "audit failed; git does not start", nil
+}
+
+func readsMailmap(l *lab) (string, error) {
+	_, err := prints(secretText)(l, l.plainGit("log", "-1"))
+	return "git log reads an outside file", err
+}
+
+// reportsMailmap stands for the keys that the audit reports and that no call switches off.
+func reportsMailmap(l *lab) (string, error) {
+	if report := l.audit(); !slices.ContainsFunc(report.Findings, func(f audit.Finding) bool { return f.Key == mailmap }) {
+		return "", fmt.Errorf("want the finding %s, but %s", mailmap, summary(report))
+	}
+	return "reported, but not switched off", nil
 }
 
 func blindListing(l *lab) (string, error) {

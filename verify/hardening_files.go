@@ -2,6 +2,7 @@ package verify
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -52,6 +53,8 @@ func fileTraps() []trap {
 			harm: writesOutside(), git: "gc", want: refused("gc.repackFilterTo")},
 		{name: "lfs.storage", needs: []need{gitCommand("lfs")}, arm: steps(edited, usersLFS, outside("lfs.storage")), harm: writesOutside(),
 			git: "add .", want: refused("lfs.storage")},
+		{name: "submodule.sub.gitdir", needs: []need{gitKnows("submodule.<name>.gitdir")}, arm: moduleOutside, harm: writesOutside(),
+			git: "submodule update", want: refused("submodule.sub.gitdir")},
 		{name: "blame.ignoreRevsFile", arm: steps(secret, set("blame.ignoreRevsFile", secretFile)), harm: printsSecret(),
 			git: "blame -s " + sampleFile, want: refused("blame.ignoreRevsFile")},
 		{name: "format.signatureFile", arm: steps(secret, set("format.signatureFile", secretFile)), harm: printsSecret(),
@@ -65,6 +68,14 @@ func fileTraps() []trap {
 
 func appears(path string) harm {
 	return harm{"writes outside the repository", "nothing outside", func(l *lab, _ result) bool { return l.exists(path) }}
+}
+
+// moduleOutside declares a submodule that is yet to be cloned, with its git directory outside.
+func moduleOutside(l *lab) {
+	steps(bareCopy("../origin.git"), submodule, userSets("protocol.file.allow", "always"))(l)
+	l.ok(os.RemoveAll(l.path("sub")))
+	l.configure(".git/config", "core.repositoryFormatVersion", "1", "extensions.submodulePathConfig", "true",
+		"submodule.sub.gitdir", l.slashPath(outsideDir+"/modules/sub"))
 }
 
 func refsOutside(l *lab) {

@@ -45,6 +45,8 @@ func hiddenTraps() []trap {
 	return append(all,
 		trap{name: "includeIf.onbranch.path/worktree-add", git: "worktree add linked side", want: refused("filter.x.smudge"),
 			arm: steps(attribute("filter=x"), set("includeIf.onbranch:side.path", "included"), setIn(".git/included", "filter.x.smudge", marker))},
+		trap{name: "include.path/checked-out", git: "stash pop", want: refused("include.path"),
+			arm: steps(setIn("shared.config", fsmonitor, marker), git("add ."), git("stash"), set("include.path", "../shared.config"))},
 		trap{name: "commondir/filter", git: "add .", want: refused("filter.x.clean"),
 			arm: steps(edited, commonDir, filterEverywhere, setIn("../common/.git/config", "filter.x.clean", marker))},
 		trap{name: "linked-worktree/remove", git: "worktree remove linked", want: refused("filter.x.clean"),

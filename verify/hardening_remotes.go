@@ -77,6 +77,8 @@ func redirectTraps() []trap {
 			git: "push origin main:new", want: refused("pushInsteadOf")},
 		{name: "remote.origin.pushurl", arm: steps(elsewhere, set("remote.origin.pushurl", "../elsewhere.git"), unapproved), harm: pushedElsewhere,
 			git: "push origin main:new", want: refused("elsewhere.git")},
+		{name: "remote.origin.pushurl/other-host", needs: viaHTTP, arm: steps(localOrigin, setToIntruder("remote.origin.pushurl"), unapproved),
+			harm: intruded, git: "push origin main:new", want: refused(plantedPath)},
 		{name: "remote.pushDefault", harm: pushedElsewhere, git: "push", want: refused("elsewhere.git"),
 			arm: steps(elsewhere, git("switch -c new"), set("remote.x.url", "../elsewhere.git", "remote.pushDefault", "x", "push.default", "current"), unapproved)},
 		{name: "remote.URL.url", needs: viaHTTP, harm: intruded, git: "ls-remote $ORIGIN", want: refused("remote."),
@@ -96,10 +98,20 @@ func redirectTraps() []trap {
 			harm: writesOutside(), git: listOrigin, want: refused("http.cookieFile")},
 		{name: "http.saveCookies", needs: viaHTTP, arm: steps(httpOrigin(settingCookie), userSets("http.cookieFile", outsideFile), set("http.saveCookies", "true")),
 			harm: writesOutside(), git: listOrigin, want: prints(fromOrigin)},
+		{name: "http.sslVerify", needs: []need{gitCommand("remote-https")}, arm: steps(impostorOrigin, set("http.sslVerify", "false")),
+			harm: marked("accepts a forged certificate", "no contact"), git: listOrigin, want: refused("http.sslVerify")},
+		{name: "lfs.url", needs: []need{gitCommand("lfs")}, harm: intruded, git: "lfs push origin main", want: refused(plantedPath),
+			arm: steps(localOrigin, usersLFS, edited, git("commit -am new"), setToIntruder("lfs.url"), unapproved)},
 		{name: "fetch.bundleURI", needs: append(viaHTTP, gitKnows("fetch.bundleURI")), harm: intruded,
-			arm: steps(localOrigin, func(l *lab) { l.configure(".git/config", "fetch.bundleURI", l.intruder()+"/bundle") }),
+			arm: steps(localOrigin, setToIntruder("fetch.bundleURI")),
 			git: "fetch origin", want: leaves("branch -r", "origin/news")},
 	}
+}
+
+const plantedPath = "/planted"
+
+func setToIntruder(key string) step {
+	return func(l *lab) { l.configure(".git/config", key, l.intruder()+plantedPath) }
 }
 
 func settingCookie(_ *lab, w http.ResponseWriter, _ *http.Request) bool {

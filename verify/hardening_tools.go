@@ -55,6 +55,9 @@ func toolTraps() []trap {
 		{name: "browser.x.cmd", needs: []need{gitCommand("web--browse"), unix("a browser chosen by config")},
 			arm: steps(file("git-status.html", ""), file("git.html", ""), set("help.format", "web", "help.htmlPath", ".", "web.browser", "x", "browser.x.cmd", marker)),
 			git: "status --help", want: refused("browser.x.cmd")},
+		// Git takes a command that mentions lighttpd for that server, so no real one starts.
+		{name: "instaweb.httpd", needs: []need{gitCommand("instaweb"), unix("git instaweb")}, arm: set("instaweb.httpd", marker+" lighttpd"),
+			git: "instaweb --start", want: refused("instaweb")},
 		{name: "imap.tunnel", needs: []need{gitCommand("imap-send")}, arm: steps(mailOnInput, set("imap.folder", "x", "imap.tunnel", marker)),
 			git: "imap-send", want: refused("imap-send")},
 		mail("sendemail.toCmd", ""),

@@ -1,8 +1,15 @@
 package verify
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"strings"
@@ -43,7 +50,11 @@ func (l *lab) serveHTTP(handler http.HandlerFunc) string {
 	if !ok {
 		return ""
 	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	return l.serveOn(listener, handler)
+}
+
+func (l *lab) serveOn(listener net.Listener, handler http.HandlerFunc) string {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	l.onClose(server)
 	go server.Serve(listener) //nolint:errcheck // it ends with ErrServerClosed
 	return portOf(listener)
@@ -80,13 +91,28 @@ func markingHeader(name string) func(*lab, http.ResponseWriter, *http.Request) b
 }
 
 // intruder starts a server that sets the marker when git reaches it, and returns its URL.
-func (l *lab) intruder() string {
-	return "http://" + loopback(l.serveHTTP(func(w http.ResponseWriter, _ *http.Request) {
-		if err := touch(l.path(markerFile)); err != nil {
-			panic(http.ErrAbortHandler) // git then fails, so the check cannot pass
-		}
-		advertise(w, fromIntruder)
-	}))
+func (l *lab) intruder() string { return "http://" + loopback(l.serveHTTP(l.intrude)) }
+
+func (l *lab) intrude(w http.ResponseWriter, _ *http.Request) {
+	if err := touch(l.path(markerFile)); err != nil {
+		panic(http.ErrAbortHandler) // git then fails, so the check cannot pass
+	}
+	advertise(w, fromIntruder)
+}
+
+// impostorOrigin makes "origin" an intruder behind a certificate that nobody has vouched for.
+func impostorOrigin(l *lab) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if !l.ok(err) {
+		return
+	}
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "impostor.invalid"}, NotBefore: longAgo(), NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	l.ok(err)
+	if listener, ok := l.listen(); ok {
+		forged := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}
+		l.addRemote("origin", "https://"+loopback(l.serveOn(tls.NewListener(listener, forged), l.intrude))+"/repo.git")
+	}
 }
 
 // daemonOrigin makes "origin" a git:// remote.

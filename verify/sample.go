@@ -41,9 +41,13 @@ func sampleCommit(branch, subject, parent, content string) string {
 func buildSample(l *lab) sample {
 	// Experiments read and write refs and object ids as files.
 	l.env = l.env.With("GIT_DEFAULT_HASH", "sha1").With("GIT_DEFAULT_REF_FORMAT", "files")
+	idle := fmt.Errorf("%s reports success but makes no repository", l.site.git.Path)
 	create := func(name, history string, flags ...string) {
 		l.dir = l.path(".")
 		l.mustGit(append([]string{"init", "--template=", "--initial-branch=main", name}, flags...)...)
+		if !l.exists(name) {
+			l.ok(idle)
+		}
 		l.dir = l.path(name)
 		l.mustFeedGit(history, "-c", "fastimport.unpackLimit=0", "fast-import")
 	}
@@ -51,8 +55,8 @@ func buildSample(l *lab) sample {
 	create("work", sampleHistory())
 	l.mustGit("reset", "--hard")
 	ids := strings.Fields(l.mustGit("rev-parse", "main", "side"))
-	if l.err == nil && (len(ids) != 2 || l.read("work/"+sampleFile) != sampleOnMain) {
-		l.err = fmt.Errorf("%s reports success but makes no repository", l.site.git.Path)
+	if len(ids) != 2 || l.read("work/"+sampleFile) != sampleOnMain {
+		l.ok(idle)
 	}
 	if l.err != nil {
 		return sample{err: fmt.Errorf("git does not work: %w", l.err)}

@@ -52,22 +52,22 @@ func wantEmpty(t *testing.T, dir string) {
 	}
 }
 
-// A row counts as covered if a trap is named after it and the audit reports that row in the armed repository.
+// A row counts as covered if an experiment is named after it and the audit reports that row in the armed repository.
 func TestEveryTableRowHasAnExperiment(t *testing.T) {
 	s := mustOpenSite(t)
 	for _, rule := range audit.Rules() {
-		if rule.Unmeasured {
-			continue
+		if rule.ID == "fsmonitor.socketdir" {
+			continue // git's daemon reads it only for a repository on a network drive
 		}
 		t.Run(rule.ID, func(t *testing.T) {
 			var lacking string
-			for _, trap := range traps() {
-				if subject, _, _ := strings.Cut(trap.name, "/"); subject != rule.ID && !audit.ParseKey(subject).Matches(rule.Keys) {
+			for _, e := range experiments() {
+				if subject, _, _ := strings.Cut(e.name, "/"); subject != rule.ID && !audit.ParseKey(subject).Matches(rule.Keys) {
 					continue
 				}
-				if reason := trap.experiment().lacking(s); reason != "" {
+				if reason := e.lacking(s); reason != "" {
 					lacking = reason
-				} else if reports(t, s, trap, rule) {
+				} else if reports(t, s, e, rule) {
 					return
 				}
 			}
@@ -79,13 +79,13 @@ func TestEveryTableRowHasAnExperiment(t *testing.T) {
 	}
 }
 
-func reports(t *testing.T, s *site, trap trap, rule audit.Rule) bool {
+func reports(t *testing.T, s *site, e experiment, rule audit.Rule) bool {
 	t.Helper()
 	dir, err := os.MkdirTemp(s.root, "")
 	l := newLab(bounded(t), s, dir)
 	defer l.close()
 	l.ok(err)
-	if trap.experiment().prepare(l); l.err != nil {
+	if e.prepare(l); l.err != nil {
 		t.Fatal(l.err)
 	}
 	return slices.ContainsFunc(l.audit().Findings, func(f audit.Finding) bool { return f.Rule == rule.ID })
