@@ -323,7 +323,13 @@ func TestLog(t *testing.T) {
 	p.expect("log", StatusOK, "shellgate.log")
 
 	p.write(p.Settings.LogFile(), strings.Repeat("\n", 5<<20))
-	p.expect("log", StatusWarn, "5 MiB")
+	p.write(filepath.Join(p.Settings.LogFile()+".1", "obstacle"), "")
+	homeless := *p
+	homeless.Machine.Env = p.Machine.Env.Without("HOME").Without("USERPROFILE")
+	homeless.expect("log", StatusFail, "set SHELLGATE_HOME")
+	p.mend(p.expect("log", StatusFail, "rotate"))
+	p.expect("log", StatusOK)
+
 	p.set("log.enabled", "false")
 	p.expect("log", StatusSkip, "log.enabled")
 }

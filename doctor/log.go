@@ -2,26 +2,31 @@ package doctor
 
 import (
 	"context"
-	"os"
+	"errors"
 
 	"shellgate/internal/journal"
 )
 
+// checkLog logs a call of its own, since a file on a full disk still opens.
 func (d *Doctor) checkLog(context.Context) Result {
-	if !d.settings.Log.Enabled && !d.settings.Log.Heartbeat {
+	if !d.settings.Log.Enabled {
 		return skip("log.enabled is false")
 	}
+	var failure error
 	path := d.settings.LogFile()
-	if err := journal.CheckWritable(path); err != nil {
-		result := fail("the log cannot be written").withDetails(err.Error(), "calls still run, but leave no trace")
-		if d.settings.Log.Path != "" {
-			return result.withFix(d.unset("log.path"))
-		}
-		return result.withFix(d.set("log.path", d.machine.Join(d.machine.Home(), "shellgate.log")))
+	log := journal.Open(journal.Options{Path: path, Enabled: true, Warn: func(err error) { failure = errors.Unwrap(err) }})
+	defer log.Close()
+	log.Enter("check", "shellgate doctor log").Exit(journal.Outcome{Status: "ok"})
+	if failure == nil {
+		return ok("%s can be written", path)
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() >= 2*journal.MaxSize {
-		return warn("the log has grown to %d MiB without being rotated", info.Size()>>20).
-			withFix("# close the program that has it open, and make sure that " + path + ".1 can be replaced")
+	result := fail("the log cannot be written").withDetails(failure.Error(), "calls still run, but may leave no trace")
+	switch home := d.machine.Home(); {
+	case d.settings.Log.Path != "":
+		return result.withFix("# mend that, or go back to the usual file:", d.unset("log.path"))
+	case d.machine.IsAbs(home):
+		return result.withFix("# mend that, or move the log:", d.set("log.path", d.machine.Join(home, "shellgate.log")))
+	default:
+		return result.withFix("# set SHELLGATE_HOME to a folder that you can write")
 	}
-	return ok("%s can be written", path)
 }

@@ -26,7 +26,7 @@ func (d *Doctor) checkNullDevice(ctx context.Context) Result {
 	if err != nil {
 		return warn("%s works, but git could not be tried with it: %v", d.nullDevice, err).withFix("# point TMPDIR, or TEMP on Windows, at a folder that you can write")
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // a leftover in the temp folder changes no verdict
+	defer os.RemoveAll(dir) // a leftover in the temp folder changes no verdict
 	return d.tryGitWithNullDevice(ctx, git, dir)
 }
 

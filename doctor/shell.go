@@ -22,7 +22,7 @@ const (
 
 func (d *Doctor) checkBash(ctx context.Context) Result {
 	// The substitution forks, which fails under mandatory ASLR where a plain start does not.
-	const probe = `forked=$(echo "%s"); echo "version=${BASH_VERSION%%%%[(-]*}"; echo "sample=$forked"; exit %d`
+	const probe = `echo "version=${BASH_VERSION%%%%[(-]*}"; forked=$(echo "%s"); echo "sample=$forked"; exit %d`
 	script := launch.Script{Dialect: config.Bash, Text: fmt.Sprintf(probe, sample, probeCode)}
 	startup, mend := d.bashStartup()
 	if len(startup) == 0 {
@@ -102,11 +102,15 @@ func (d *Doctor) judgeProbe(ctx context.Context, shell discover.Shell, call laun
 	if result, known := d.knownFailure(shell, call); known {
 		return result
 	}
+	version, started := labelled(call.Stdout.Text, "version=")
 	echoed, answered := labelled(call.Stdout.Text, "sample=")
 	switch {
 	case ctx.Err() != nil && call.Outcome != launch.Exited:
 		return fail("%s did not finish within %s", shell.Path, d.options.Timeout).
 			withDetails(firstLines(call.Stderr.Text)...).withFix(d.retry(string(shell.Dialect)))
+	case shell.Dialect == config.Bash && started && echoed == "":
+		return fail("%s starts but cannot fork, so no pipeline or program runs", shell.Path).withDetails(evidence(call)...).
+			withFix("# look for a limit on processes, or security software that hooks them; else:", d.replaceShell(shell.Dialect))
 	case !answered:
 		return fail("%s does not run scripts", shell.Path).withDetails("the probe's text did not come back").withDetails(evidence(call)...).withFix(d.replaceShell(shell.Dialect))
 	case call.ExitCode == nil || *call.ExitCode != probeCode:
@@ -115,7 +119,7 @@ func (d *Doctor) judgeProbe(ctx context.Context, shell discover.Shell, call laun
 		return d.garbled(shell, echoed)
 	}
 	name := shell.Path
-	if version, found := labelled(call.Stdout.Text, "version="); found {
+	if started {
 		name = version + " at " + name
 	}
 	if shell.WindowsPowerShell() && d.settings.Shell.Dialect == config.PowerShell {

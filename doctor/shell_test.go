@@ -27,6 +27,7 @@ func TestBrokenBashIsDiagnosed(t *testing.T) {
 			[]string{"restricted token", "shellgate config set shell.dialect cmd"},
 		},
 		"crash":     {act{Stderr: "no \x1b[2J https://ann:hunter2@example.com", Code: 7}, []string{"does not run scripts", "exit code 7", `no \x1b[2J https://ann:***@`}},
+		"no fork":   {act{Stdout: "version=5.2\n", Code: 1}, []string{"starts but cannot fork", "exit code 1"}},
 		"lost code": {act{Stdout: "sample=" + sample}, []string{"42 came back as exit code 0"}},
 	} {
 		t.Run(name, func(t *testing.T) {

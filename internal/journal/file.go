@@ -42,15 +42,6 @@ func (a appender) Write(line []byte) (int, error) {
 	return n, nil
 }
 
-// CheckWritable reports why a line could not be appended to the log at path.
-func CheckWritable(path string) error {
-	file, err := create(path)
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
 func create(path string) (*os.File, error) {
 	file, err := openToAppend(path)
 	if !errors.Is(err, fs.ErrNotExist) {
