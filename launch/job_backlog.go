@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"slices"
 	"sync"
 	"unicode/utf8"
 
@@ -26,7 +27,7 @@ func (b *backlog) Write(data []byte) (int, error) {
 	defer b.mutex.Unlock()
 	text := data
 	if len(b.partial) > 0 {
-		text = append(b.partial, data...)
+		text = slices.Concat(b.partial, data)
 	}
 	whole := wholeCharacters(text)
 	b.add(text[:whole])

@@ -21,7 +21,7 @@ const (
 
 	// rightHalf fills the second cell of a wide character.
 	rightHalf rune = 0
-	escape         = 0x1b
+	escape    rune = 0x1b
 )
 
 type screenState int

@@ -10,8 +10,7 @@ import (
 // openHandles counts files, pipes, processes and jobs. The handles of Go's threads come and stay.
 func openHandles() (count int) {
 	for handle := windows.Handle(4); handle < 1<<14; handle += 4 {
-		var flags uint32
-		if windows.GetHandleInformation(handle, &flags) != nil {
+		if windows.SetHandleInformation(handle, 0, 0) != nil { // changes nothing, and fails for what is no handle
 			continue
 		}
 		var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION

@@ -23,6 +23,9 @@ import (
 // TestMain makes the test binary shellgate itself when it is started with a command.
 func TestMain(m *testing.M) {
 	testprog.Serve()
+	if len(os.Args) == 4 && os.Args[1] == proxyStandIn {
+		os.Exit(serveAsProxy(os.Args[2], os.Args[3]))
+	}
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
 		if file := os.Getenv(censusVariable); file != "" && os.Args[1] == "serve" {
 			go answerCensus(file)

@@ -151,6 +151,33 @@ func TestCancelledCallReturnsItsOutput(t *testing.T) {
 	equal(t, "the output", result.Stdout.Text, "so far\n")
 }
 
+func TestAClientThatDoesNotReadCannotKeepTheServer(t *testing.T) {
+	for name, neglect := range map[string]func(w wire){
+		"closed output": func(w wire) {
+			check(w.t, w.server.out.Close())
+			w.write(runRequest(2, ":"))
+		},
+		"full output": func(w wire) {
+			w.write(runRequest(2, "printf '%40000s' x")) // its answer holds this twice, which no pipe takes
+			_, err := w.lines.Peek(1)
+			check(w.t, err)
+			check(w.t, w.server.in.Close())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t, setup{})
+			w := u.connectWire()
+			sleeper, awaitPid := u.sleeper("survivor")
+			w.write(runRequest(1, sleeper+" &"))
+			w.read()
+			pid := awaitPid()
+			neglect(w)
+			awaitEnd(t, "the survivor", pid)
+			equal(t, "whether the server reports a failure", w.server.Wait() != nil, true)
+		})
+	}
+}
+
 func TestTypeScriptClient(t *testing.T) {
 	modules := testprog.NodeModules(t)
 	script, err := filepath.Abs("testdata/client.cjs")

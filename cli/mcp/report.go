@@ -29,25 +29,35 @@ func failure(err error) *sdk.CallToolResult {
 	if q, ok := errors.AsType[*question](err); ok {
 		return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{q.id: q.request}}
 	}
-	notRun := struct {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return notRun(launch.NotRun(r.outcome, err.Error()), r.approvalID)
+	}
+	return notRun(launch.Failure(err), "")
+}
+
+func notRun(result launch.Result, approvalID string) *sdk.CallToolResult {
+	if result.Outcome == launch.Failed {
+		result.Reason = namingParameters(result.Reason)
+	}
+	text := strings.ReplaceAll(string(result.Outcome), "_", " ") + ": " + abridge(result.Reason, maxOutputBytes)
+	failed := answer(text, struct {
 		launch.Result
 		ApprovalID string `json:"approval_id,omitempty"`
-	}{Result: launch.Failure(err)}
-	if r, ok := errors.AsType[*refusal](err); ok {
-		notRun.Outcome, notRun.ApprovalID = r.outcome, r.approvalID
-	}
-	result := answer(strings.ReplaceAll(string(notRun.Outcome), "_", " ")+": "+abridge(notRun.Reason, maxOutputBytes), notRun)
-	result.IsError = true
-	return result
+	}{result, approvalID})
+	failed.IsError = true
+	return failed
+}
+
+// namingParameters rewords advice that names a flag of `shellgate run`, which a model cannot give.
+func namingParameters(advice string) string {
+	return strings.NewReplacer(" --shell ", " the parameter shell=", " --encoding ", " the parameter encoding=", " with --cwd", " with the parameter workdir").Replace(advice)
 }
 
 // report answers a call of run or git. A non-zero exit code is a result, not an error.
 func (c *call) report(result launch.Result, timeout time.Duration) *sdk.CallToolResult {
 	switch result.Outcome {
 	case launch.Failed, launch.Refused, launch.NeedsApproval:
-		failed := failure(&refusal{outcome: result.Outcome, reason: result.Reason})
-		failed.StructuredContent = result
-		return failed
+		return notRun(result, "")
 	default:
 		result = c.fit(result)
 		return answer(resultText(result, timeout), result)
@@ -61,6 +71,9 @@ func (c *call) fit(result launch.Result) launch.Result {
 	result.Stdout, stdoutNotes = c.launcher.Shorten("stdout", result.Stdout, stdoutLimit)
 	result.Stderr, stderrNotes = c.launcher.Shorten("stderr", result.Stderr, maxOutputBytes-len(result.Stdout.Text))
 	result.Notes = append(append(result.Notes, stdoutNotes...), stderrNotes...)
+	for i, note := range result.Notes {
+		result.Notes[i] = namingParameters(note)
+	}
 	if result.Outcome == launch.Exited && !result.Succeeded() && len(c.withheld) > 0 {
 		result.Notes = append(result.Notes, withheldNote(c.withheld))
 	}

@@ -41,7 +41,7 @@ func TestRunText(t *testing.T) {
 	equal(t, "gbk", s.must("run", args{"command": testprog.Bash(t, "hex", "d6d0cec4"), "encoding": "gbk"}).text, "中文")
 
 	garbled := s.run(testprog.Bash(t, "hex", "d6d0cec4"))
-	contains(t, garbled.text, "not valid utf-8", "[raw output: "+*garbled.Stdout.SpillPath+"]")
+	contains(t, garbled.text, "not valid utf-8", "the parameter encoding=", "[raw output: "+*garbled.Stdout.SpillPath+"]")
 	equal(t, "the raw output", readFile(t, *garbled.Stdout.SpillPath), "\xd6\xd0\xce\xc4")
 }
 
@@ -56,7 +56,7 @@ func TestRunOtherDialects(t *testing.T) {
 		contains(t, s.description("run"), "batch file", "%%i", "%CD%")
 		r := s.run("for %%i in (a b) do echo %%i\nexit /b 7")
 		if runtime.GOOS != "windows" {
-			contains(t, r.text, "failed: ", "only on Windows")
+			contains(t, r.text, "failed: ", "only on Windows", "the parameter shell=bash")
 			return
 		}
 		equal(t, "the text", r.text, "a\r\nb\r\n[exit code: 7]")

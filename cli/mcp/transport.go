@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -91,11 +92,27 @@ func (t *lineTransport) shut() { t.closeOnce.Do(func() { close(t.closed) }) }
 
 func (*lineTransport) SessionID() string { return "" }
 
+// writeLine gives up soon after the session has ended, so that a client that has stopped
+// reading cannot keep the server and its processes alive.
 func (t *lineTransport) writeLine(line []byte) error {
-	t.writing.Lock()
-	defer t.writing.Unlock()
-	_, err := t.out.Write(append(line, '\n'))
-	return err
+	written := make(chan error, 1)
+	go func() {
+		t.writing.Lock()
+		defer t.writing.Unlock()
+		_, err := t.out.Write(append(line, '\n'))
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return err
+	case <-t.closed:
+	}
+	select {
+	case err := <-written:
+		return err
+	case <-time.After(time.Second):
+		return errors.New("the client has stopped reading")
+	}
 }
 
 // receive handles one line. An error ends the session.

@@ -1,0 +1,51 @@
+package launch
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// A command that falls silent in the middle of a line is probably asking something.
+	// One that falls silent after an answer may want another.
+	silenceAtQuestion  = 400 * time.Millisecond
+	silenceAfterAnswer = 2 * time.Second
+)
+
+// Await returns when no command is running, when the command seems to wait for input,
+// or when ctx is done.
+func (t *Terminal) Await(ctx context.Context) {
+	t.await(ctx, func() time.Duration {
+		switch {
+		case t.active && t.unfinishedLine() != "":
+			return silenceAtQuestion
+		case t.answered:
+			return silenceAfterAnswer
+		}
+		return 0
+	})
+}
+
+// await gives up after as long a silence as patience says, unless that is zero.
+func (t *Terminal) await(ctx context.Context, patience func() time.Duration) {
+	for {
+		t.mutex.Lock()
+		state, limit := t.status.State, patience()
+		t.mutex.Unlock()
+		if state != TerminalRunning {
+			return
+		}
+		var silence <-chan time.Time
+		if limit > 0 {
+			silence = time.After(limit)
+		}
+		select {
+		case <-t.changed:
+		case <-t.closed:
+		case <-silence:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
