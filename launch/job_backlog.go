@@ -5,8 +5,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"shellgate/internal/charset"
 )
 
@@ -41,7 +39,8 @@ func (b *backlog) add(text []byte) {
 		return
 	}
 	if b.capture == nil {
-		b.capture = b.launcher.newCapture(b.name, charset.Charset{Encoding: unicode.UTF8, CodePage: charset.UTF8CodePage})
+		set, _ := charset.ForCodePage(charset.UTF8CodePage) // which is always known
+		b.capture = b.launcher.newCapture(b.name, set)
 	}
 	_, _ = b.capture.Write(text) // a capture takes anything
 }

@@ -31,7 +31,7 @@ func (l *Launcher) dialogueFor(dialect config.Dialect, mark string) dialogue {
 	case config.Cmd:
 		return l.cmdDialogue(marked)
 	case config.PowerShell:
-		return powerShellDialogue(marked)
+		return l.powerShellDialogue(marked)
 	default:
 		return l.bashDialogue(marked)
 	}
@@ -121,13 +121,16 @@ function global:MARK {
 }
 `
 
-func powerShellDialogue(marked func(string) string) dialogue {
+func (l *Launcher) powerShellDialogue(marked func(string) string) dialogue {
 	return dialogue{
 		suffix:    ".ps1",
 		typed:     marked(`try { . $MARK.File; $MARK.Returned = $? } finally { MARK }`),
 		promptGap: 1,
 		prepare: func(c *command) (string, error) {
 			c.env = c.env.WithEntries("NO_COLOR=1", "POWERSHELL_UPDATECHECK=Off")
+			if !l.Machine.Windows() { // it redraws the line for each key, which on a dumb terminal repeats it
+				c.env = c.env.With("TERM", "xterm")
+			}
 			c.argv = append(c.argv, "-NoLogo", "-NoProfile", "-ExecutionPolicy", "Bypass", "-NoExit", "-Command",
 				"Remove-Module PSReadLine -ErrorAction Ignore\n"+marked(powerShellSetup))
 			return "", nil

@@ -88,7 +88,7 @@ func (l *Launcher) newTerminal(shell discover.Shell) *Terminal {
 		status:   TerminalStatus{State: TerminalDone, Shell: ShellUsed{shell.Dialect, shell.Path}},
 	}
 	t.transcript = transcript{mark: mark, typed: t.dialogue.typed, promptGap: t.dialogue.promptGap, output: &t.output, onPrompt: t.prompted}
-	t.screen.emit = t.transcript.add
+	t.screen = screen{emit: t.transcript.add, tellCursor: func(row, column int) { t.console.tellCursor(row, column) }}
 	return t
 }
 

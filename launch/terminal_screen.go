@@ -40,6 +40,8 @@ const (
 type screen struct {
 	// emit receives each finished line with its newline, or a piece of a long one without.
 	emit func(text string)
+	// tellCursor answers a program that asks where the cursor is, counting from 1.
+	tellCursor func(row, column int)
 
 	cells    []rune
 	row, col int
@@ -141,7 +143,7 @@ func (s *screen) control(r rune) {
 	}
 }
 
-// move carries out the CSI sequences that place or erase text, and ignores the rest.
+// move carries out the CSI sequences that place, find or erase text, and ignores the rest.
 func (s *screen) move(command rune) {
 	first, second, _ := strings.Cut(string(s.sequence), ";")
 	switch n := cellCount(first); command {
@@ -158,6 +160,10 @@ func (s *screen) move(command rune) {
 		s.eraseInLine(first)
 	case 'X':
 		s.erase(s.col, s.col+n)
+	case 'n':
+		if first == "6" {
+			s.tellCursor(min(s.row+s.col/screenColumns+1, screenRows), s.col%screenColumns+1)
+		}
 	}
 }
 

@@ -44,6 +44,14 @@ func TestScreen(t *testing.T) {
 	}
 }
 
+func TestScreenTellsWhereTheCursorIs(t *testing.T) {
+	var told [2]int
+	s := screen{emit: func(string) {}, tellCursor: func(row, column int) { told = [2]int{row, column} }}
+	if s.write([]byte("one\r\n中> \x1b[6n")); told != [2]int{2, 5} {
+		t.Errorf("told row and column %v, want 2 and 5", told)
+	}
+}
+
 func TestScreenGivesPlainTextHoweverTheInputIsCut(t *testing.T) {
 	pieces := []string{"\x1b", "[", "]", "\a", "\\", "2", ";", "H", "K", "C", "X", "m", "\r", "\n", "\b", "a", "中", "\xe4", "\u009b", "\x00"}
 	rapid.Check(t, func(t *rapid.T) {

@@ -63,6 +63,19 @@ func (c *console) send(keys string) error {
 	return nil
 }
 
+// tellCursor answers a query, for which .NET programs wait without end. A program that means to
+// read the answer has left line mode. Any other query is a file being shown, and an answer would
+// spoil the next command.
+func (c *console) tellCursor(row, column int) {
+	if connection, err := c.output.SyscallConn(); err == nil { // else it is closed already
+		_ = connection.Control(func(fd uintptr) {
+			if modes, err := unix.IoctlGetTermios(int(fd), getModes); err == nil && modes.Lflag&unix.ICANON == 0 {
+				_, _ = unix.Write(int(fd), fmt.Appendf(nil, "\x1b[%d;%dR", row, column)) // fails rather than waits if nobody reads
+			}
+		})
+	}
+}
+
 // hangUp tells the shell, which ignores SIGTERM, to go. Reads end soon after, even if
 // a process that is not ours to end keeps the terminal open.
 func (c *console) hangUp() {

@@ -64,6 +64,9 @@ func (c *console) send(keys string) error {
 	return nil
 }
 
+// tellCursor has nothing to do, since ConPTY answers such queries itself.
+func (*console) tellCursor(_, _ int) {}
+
 // hangUp closes the console, which tells its processes to go and then ends the output.
 // That call can block until they have gone, so it is not waited for here.
 func (c *console) hangUp() {

@@ -155,6 +155,7 @@ func (c *call) reportJob(id string, j *job) *sdk.CallToolResult {
 	text := outputText(result, "(no new output)")
 	text.markEnding(result, j.timeout)
 	text.markSpills(result)
+	text.markSignal(result.Signal)
 	text.mark("status: %s", describeJob(result))
 	return answer(text.String(), jobReport{JobID: id, Status: statusOf(result), Result: result})
 }

@@ -61,7 +61,8 @@ func TestJobEndsByKillOrTimeout(t *testing.T) {
 	id = s.must("run", args{"command": sleeper, "background": true, "timeout_ms": 50}).JobID
 	timedOut := s.awaitJob(id, "end")
 	equal(t, "the outcome", timedOut.Outcome, launch.TimedOut)
-	contains(t, timedOut.text, "[timed out after 50ms]\n[status: killed]")
+	contains(t, timedOut.text, "[timed out after 50ms]", "[status: killed]")
+	equal(t, "a job that a signal ends", s.awaitJob(s.startJob("kill -KILL $$"), "end").text, "(no new output)\n[killed by signal: SIGKILL]\n[status: killed]")
 }
 
 func TestJobsHaveALimit(t *testing.T) {

@@ -85,9 +85,7 @@ func resultText(result launch.Result, timeout time.Duration) string {
 	text := outputText(result, "(no output)")
 	text.markEnding(result, timeout)
 	text.markSpills(result)
-	if result.Signal != nil {
-		text.mark("killed by signal: %s", *result.Signal)
-	}
+	text.markSignal(result.Signal)
 	text.markExit(result.ExitCode)
 	return text.String()
 }
@@ -143,6 +141,12 @@ func (t *modelText) markSpills(result launch.Result) {
 		case stream.SpillPath != nil:
 			t.mark("raw %s: %s", stream.name, *stream.SpillPath)
 		}
+	}
+}
+
+func (t *modelText) markSignal(name *string) {
+	if name != nil {
+		t.mark("killed by signal: %s", *name)
 	}
 }
 

@@ -87,6 +87,7 @@ func TestBashTerminal(t *testing.T) {
 		step{`printf 'no newline'`, "no newline\n", 0},
 		step{`printf 'a\n\n\n  b\n\n'`, "a\n\n\n  b\n\n", 0},
 		step{`printf '\e[31mred\e[0m\n10%%\r100%%\n'`, "red\n100%\n", 0},
+		step{`printf 'a file that asks for the cursor\e[6n\n'`, "a file that asks for the cursor\n", 0},
 		step{"for i in 1 2\ndo\n\techo \"$i!x\"\ndone", "1!x\n2!x\n", 0},
 		step{"long=" + strings.Repeat("x", 100000) + "; echo ${#long}", "100000\n", 0},
 		step{"", "", 0},
@@ -161,7 +162,7 @@ func TestPowerShellTerminal(t *testing.T) {
 	}
 	terminal.converse(`"hello " + (Read-Host 'Name')`, "Name:")
 	last := terminal.send("you")
-	contains(t, last.Output, "hello you\n")
+	equal(t, "the answer's output", last.Output, "Name: you\nhello you\n")
 	equal(t, "the directory", last.Workdir, s.path("sub 中"))
 
 	terminal.converse(`Write-Host -NoNewline asleep; Start-Sleep 100`, "asleep")
