@@ -12,8 +12,22 @@ const (
 	silenceAfterAnswer = 2 * time.Second
 )
 
-// Await returns when no command is running, when the command seems to wait for input,
-// or when ctx is done.
+// AwaitEnd returns when no command is running, or ctx is done.
+func (t *Terminal) AwaitEnd(ctx context.Context) {
+	t.await(ctx, func() time.Duration { return 0 })
+}
+
+// AwaitOutput is AwaitEnd, but also returns at the first pause after any output.
+func (t *Terminal) AwaitOutput(ctx context.Context) {
+	t.await(ctx, func() time.Duration {
+		if t.output.empty() && (!t.active || t.unfinishedLine() == "") {
+			return 0
+		}
+		return silenceAtQuestion
+	})
+}
+
+// Await is AwaitEnd, but also returns when the command seems to wait for input.
 func (t *Terminal) Await(ctx context.Context) {
 	t.await(ctx, func() time.Duration {
 		switch {

@@ -10,7 +10,8 @@ import (
 // A dialogue is how a terminal talks with one dialect's shell. The variable named by the
 // terminal's mark holds the path of the command file. In the texts here, MARK stands for it.
 type dialogue struct {
-	suffix string // of the command file
+	suffix  string // of the command file
+	opening string // typed first, to end a shell that cannot read that file
 	// typed makes the shell run the file, and then puts our prompt back in place of any that
 	// the command has set.
 	typed     string
@@ -57,6 +58,7 @@ MARK() {
 func (l *Launcher) bashDialogue(marked func(string) string) dialogue {
 	return dialogue{
 		suffix:    ".sh",
+		opening:   marked(`: <"$MARK" || exit`) + "\r",
 		typed:     marked(`. "$MARK"; { MARK; } 2>/dev/null`),
 		promptGap: 1,
 		prepare: func(c *command) (string, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"shellgate/discover"
 	"shellgate/internal/journal"
@@ -20,8 +19,8 @@ func (l *Launcher) OpenTerminal(ctx context.Context, script Script, options Opti
 	if err != nil {
 		return nil, err
 	}
-	if err = t.submit(setup); err == nil {
-		t.await(ctx, func() time.Duration { return 0 })
+	if err = cmp.Or(t.console.send(t.dialogue.opening), t.submit(setup)); err == nil {
+		t.AwaitEnd(ctx)
 	}
 	status, output, _ := t.Take()
 	switch {
@@ -30,7 +29,7 @@ func (l *Launcher) OpenTerminal(ctx context.Context, script Script, options Opti
 	case status.State == TerminalClosed && status.ExitCode != nil && diedInSandbox(*status.ExitCode, output.Text):
 		err = fmt.Errorf("open a terminal: %s", deniedReason)
 	case status.State == TerminalClosed:
-		err = fmt.Errorf("the shell exited at once, saying %q; check shell.init_script and the login profile", output.Text)
+		err = fmt.Errorf("the shell exited at once, saying %q; check shell.init_script, the login profile, and that a sandbox lets it read shellgate's cache", output.Text)
 	case err == nil:
 		err = fmt.Errorf("the shell did not become ready, having said %q; check that shell.init_script and the login profile wait for nothing", output.Text)
 	}

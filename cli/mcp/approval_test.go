@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -212,4 +213,7 @@ func TestPluginSandboxHoldsShellsAndTerminals(t *testing.T) {
 	}
 	contains(t, s.call("terminal_send", args{"terminal_id": unconfined.id, "input": write}).text, "sandbox mode")
 	equal(t, "whether a confined call writes", exists(s.path("written")), false)
+
+	s.meta = sdk.Meta{"shellgate/host": args{"sandbox": args{"mode": "read-only", "runner": slices.Insert(runner, len(runner)-1, "--tmpfs", s.home)}}}
+	contains(t, s.call("terminal_open", nil).text, "exited at once", "No such file", "cache")
 }

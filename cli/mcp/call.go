@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,9 +15,6 @@ import (
 	"shellgate/internal/config"
 	"shellgate/launch"
 )
-
-// progressInterval is well within the time after which clients give up on a silent call.
-const progressInterval = 2 * time.Second
 
 // A call is one use of a tool, under the settings of its moment.
 type call struct {
@@ -55,26 +51,6 @@ func (c *call) guard() *guard.Guard {
 // dialect returns the one that the model chose, or else the one that it has been told of.
 func (c *call) dialect(chosen config.Dialect) config.Dialect {
 	return cmp.Or(chosen, c.server.catalog.dialect(), c.settings.Shell.Dialect)
-}
-
-// milliseconds is a time as a model gives it. Zero means that it gave none.
-type milliseconds float64
-
-// timeout returns the time asked for within run.max_timeout, or else usual.
-func (c *call) timeout(asked milliseconds, usual time.Duration) (time.Duration, error) {
-	const longest = milliseconds(1 << 40) // decades, yet far from overflow
-	switch limit := c.settings.Run.MaxTimeout; {
-	case asked < 0:
-		return 0, errors.New("timeout_ms is negative; give a number of milliseconds, or leave it out")
-	case asked == 0:
-		return usual, nil
-	default:
-		timeout := max(time.Duration(min(asked, longest))*time.Millisecond, time.Millisecond)
-		if limit > 0 {
-			return min(timeout, limit), nil
-		}
-		return timeout, nil
-	}
 }
 
 // A handler carries out a tool. Its error is shown to the model as the call's result.
@@ -136,31 +112,4 @@ func decodeArguments[Arguments any](raw json.RawMessage) (arguments Arguments, _
 			strings.TrimPrefix(err.Error(), "json: "), cmp.Or(strings.Join(schemaOf[Arguments]().PropertyOrder, ", "), "none"))
 	}
 	return arguments, nil
-}
-
-// reportProgress tells a client that asked for it that the call is alive, until stop is called.
-func reportProgress(ctx context.Context, request *sdk.CallToolRequest) (stop func()) {
-	token := request.Params.GetProgressToken()
-	if token == nil {
-		return func() {}
-	}
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for elapsed := progressInterval; ; elapsed += progressInterval {
-			select {
-			case <-stopping:
-				return
-			case <-time.After(progressInterval):
-			}
-			progress := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: elapsed.Seconds(), Message: "running for " + elapsed.String()}
-			if request.Session.NotifyProgress(ctx, progress) != nil {
-				return // the session is ending, and reports why itself
-			}
-		}
-	}()
-	return func() {
-		close(stopping)
-		<-stopped
-	}
 }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,9 +18,6 @@ const (
 	// These count for each agent. Beyond the second, the oldest ended job is forgotten.
 	maxRunningJobs = 16
 	maxEndedJobs   = 32
-
-	// usualWait is below the minute after which many clients give up on a call.
-	usualWait = 30 * time.Second
 )
 
 type job struct {
@@ -97,14 +93,6 @@ type jobReport struct {
 	launch.Result
 }
 
-// waitGoal is what job_output waits for.
-type waitGoal string
-
-const (
-	untilEnd    waitGoal = "end"
-	untilOutput waitGoal = "output"
-)
-
 type jobOutputArguments struct {
 	JobID     string       `json:"job_id"`
 	Wait      bool         `json:"wait,omitempty"`
@@ -124,8 +112,6 @@ func (c *call) jobOutput(ctx context.Context, arguments jobOutputArguments) (*sd
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	switch {
-	case !slices.Contains([]waitGoal{"", untilEnd, untilOutput}, arguments.Until):
-		return nil, fmt.Errorf("until is %.40q; use %s or %s", arguments.Until, untilEnd, untilOutput)
 	case arguments.Until == untilOutput:
 		found.AwaitOutput(waiting)
 	case arguments.Wait, arguments.Until == untilEnd:

@@ -97,6 +97,7 @@ func TestBadCalls(t *testing.T) {
 		{"git", args{"args": []string{}}, "args is empty"},
 		{"git", args{"args": "status"}, "args cannot be a JSON string"},
 		{"job_output", args{"job_id": "job-9"}, `there is no job "job-9"`},
+		{"job_output", args{"job_id": "job-9", "until": "done"}, `until is "done"; use end or output`},
 		{"terminal_open", args{"workdir": "missing"}, "does not exist"},
 		{"terminal_send", args{"terminal_id": "x", "input": write}, "there is no terminal"},
 	} {

@@ -68,6 +68,7 @@ type terminalSendArguments struct {
 	TerminalID string       `json:"terminal_id"`
 	Input      *string      `json:"input,omitempty" jsonschema:"a command, or lines for the running program; Enter is added; leave it out to read on"`
 	Interrupt  bool         `json:"interrupt,omitempty" jsonschema:"press Ctrl-C instead"`
+	Until      waitGoal     `json:"until,omitempty" jsonschema:"what to wait for; default: the end, or a question"`
 	TimeoutMS  milliseconds `json:"timeout_ms,omitempty" jsonschema:"how long to wait; the command goes on afterwards"`
 }
 
@@ -104,7 +105,14 @@ func (c *call) terminalSend(ctx context.Context, arguments terminalSendArguments
 	}
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	t.Await(waiting)
+	switch arguments.Until {
+	case untilEnd:
+		t.AwaitEnd(waiting)
+	case untilOutput:
+		t.AwaitOutput(waiting)
+	default:
+		t.Await(waiting)
+	}
 	if ctx.Err() != nil { // the output stays for the client's next call
 		if typed {
 			return nil, errors.Join(errCancelled, t.Interrupt())

@@ -178,6 +178,16 @@ func TestTerminalQuestionsAreAnswered(t *testing.T) {
 	equal(t, "the end", terminal.send("hidden").Output, "Password: 6\n")
 }
 
+func TestTerminalWaitsForWhatIsAsked(t *testing.T) {
+	s := connect(t, setup{})
+	terminal := s.openTerminal("bash")
+	until := func(goal, input string) reply {
+		return s.must("terminal_send", args{"terminal_id": terminal.id, "input": input, "until": goal, "timeout_ms": testprog.Patience.Milliseconds()})
+	}
+	equal(t, "the end of a command that seems to ask", until("end", "read -t 1 -p 'Name? '; echo none").text, "Name? none\n")
+	contains(t, until("output", "echo listening; read").text, "listening\n[still running")
+}
+
 func TestTerminalREPL(t *testing.T) {
 	testprog.Need(t, "node")
 	terminal := connect(t, setup{}).openTerminal("bash")
