@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	cacheVersion     = 1
+	cacheVersion     = 2
 	cachedInMemory   = 256
 	maxCacheFileSize = 1 << 20
 	cacheFileLife    = time.Hour

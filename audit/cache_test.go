@@ -152,7 +152,7 @@ func TestBrokenCacheIsAMiss(t *testing.T) {
 	w := fixture.New(t)
 	w.Repo("r")
 	w.Append("r/.git/config", armed)
-	for _, content := range []string{"", "{", "{}", "null", `{"version":2}`} {
+	for _, content := range []string{"", "{", "{}", "null", `{"version":99}`} {
 		warm(t, w, "r")
 		for _, file := range cacheFiles(w) {
 			w.Check(os.WriteFile(file, []byte(content), 0o600))

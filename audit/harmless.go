@@ -28,7 +28,7 @@ commit cleanup gpgsign status verbose
 commitgraph *
 committer email name
 completion commands
-core abbrev alternaterefsprefixes autocrlf bare bigfilethreshold checkroundtripencoding checkstat commentchar commentstring commitgraph compression createobject deltabasecachelimit eol filemode filesreflocktimeout fscache fsmonitorhookversion fsync fsyncmethod fsyncobjectfiles hidedotfiles ignorecase ignorestat lockfilepid logallrefupdates longpaths loosecompression maxtreedepth multipackindex notesref packedgitlimit packedgitwindowsize packedrefstimeout precomposeunicode prefersymlinkrefs preloadindex protecthfs protectntfs quotepath repositoryformatversion restrictinheritedhandles safecrlf sharedrepository sparsecheckout sparsecheckoutcone splitindex symlinks trustctime unsetenvvars untrackedcache usereplacerefs warnambiguousrefs whitespace
+core abbrev alternaterefsprefixes autocrlf bare bigfilethreshold checkroundtripencoding checkstat commentchar commentstring commitgraph compression createobject deltabasecachelimit eol filemode filesreflocktimeout fscache fsmonitorhookversion fsync fsyncmethod fsyncobjectfiles hidedotfiles ignorecase ignorestat lockfilepid logallrefupdates longpaths loosecompression maxtreedepth multipackindex notesref packedgitlimit packedgitwindowsize packedrefstimeout precomposeunicode prefersymlinkrefs preloadindex quotepath repositoryformatversion restrictinheritedhandles safecrlf sharedrepository sparsecheckout sparsecheckoutcone splitindex symlinks trustctime untrackedcache usereplacerefs warnambiguousrefs whitespace
 credential interactive protectprotocol sanitizeprompt usehttppath username *.interactive *.protectprotocol *.sanitizeprompt *.usehttppath *.username *.provider
 credentialcache ignoresighup
 credentialstore locktimeoutms
@@ -39,7 +39,7 @@ fastimport unpacklimit
 feature experimental manyfiles
 fetch all bundlecreationtoken fsck.* fsckobjects negotiationalgorithm output parallel prune prunetags recursesubmodules showforcedupdates unpacklimit writecommitgraph
 filter *.required
-format attach cc commitlistformat coverfromdescription coverletter encodeemailheaders filenamemaxlength forceinbodyfrom from headers mboxrd noprefix notes numbered pretty signoff signature subjectprefix suffix thread to useautobase
+format attach cc commitlistformat coverfromdescription coverletter encodeemailheaders filenamemaxlength forceinbodyfrom from headers mboxrd noprefix notes numbered pretty signoff signature subjectprefix thread to useautobase
 fsck *
 fsmonitor allowremote
 gc aggressivedepth aggressivewindow auto autodetach autopacklimit bigpackthreshold cruftpacks logexpiry maxcruftsize packrefs pruneexpire reflogexpire reflogexpireunreachable repackfilter rerereresolved rerereunresolved worktreepruneexpire writecommitgraph *.reflogexpire *.reflogexpireunreachable
@@ -75,7 +75,7 @@ promisor advertise checkfields quiet sendfields storefields
 protocol version
 pull autostash ff rebase
 push autosetupremote default followtags gpgsign negotiate pushoption recursesubmodules usebitmaps useforceifincludes
-rebase abbreviatecommands autosquash autostash backend forkpoint instructionformat maxlabellength missingcommitscheck rebasemerges reschedulefailedexec stat updaterefs
+rebase abbreviatecommands autosquash autostash backend forkpoint maxlabellength missingcommitscheck rebasemerges reschedulefailedexec stat updaterefs
 receive advertiseatomic advertisepushoptions autogc certnonceseed certnonceslop denycurrentbranch denydeletecurrent denydeletes denynonfastforwards fsck.* fsckobjects hiderefs keepalive maxinputsize procreceiverefs shallowupdate unpacklimit updateserverinfo
 reftable *
 remote *.fetch *.followremotehead *.gh-resolved *.negotiationinclude *.negotiationrestrict *.partialclonefilter *.promisor *.proxyauthmethod *.prune *.prunetags *.serveroption *.skipdefaultupdate *.skipfetchall *.tagopt

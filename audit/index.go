@@ -7,7 +7,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -16,10 +18,30 @@ import (
 type nested struct {
 	Gitlinks []string `json:"gitlinks"` // whether .gitmodules names them or not
 	Bare     []string `json:"bare"`     // tracked folders that have a HEAD file
+	// Escape is a path that leads out of the work tree. Git never puts one in
+	// an index, but reads and writes through one that it finds there.
+	Escape string `json:"escape,omitzero"`
+}
+
+func escapes(path []byte) bool {
+	for len(path) > 0 {
+		end := 0
+		for end < len(path) && !os.IsPathSeparator(path[end]) {
+			end++
+		}
+		if end == 0 || path[0] == '.' && (string(path[:end]) == ".." || bytes.EqualFold(path[:end], []byte(".git"))) ||
+			end == 2 && path[1] == ':' && runtime.GOOS == "windows" {
+			return true
+		}
+		path = path[min(end+1, len(path)):]
+	}
+	return false
 }
 
 func (n *nested) add(gitlink bool, path []byte) {
-	if gitlink {
+	if escapes(path) {
+		n.Escape = string(path)
+	} else if gitlink {
 		n.Gitlinks = append(n.Gitlinks, string(path))
 	} else if dir, found := bytes.CutSuffix(path, []byte("/HEAD")); found {
 		n.Bare = append(n.Bare, string(dir))
@@ -32,6 +54,9 @@ func (s *Survey) nestedIn(ctx context.Context, repo *Repository) (nested, error)
 	// A smaller index is read faster than a cache file is written.
 	const worthAFile = 64 << 10
 	index := filepath.Join(repo.GitDir, "index")
+	if repo == s.Main && s.IndexFile != "" {
+		index = resolve(repo.Root(), s.IndexFile)
+	}
 	file := s.cacheFile("index", index)
 	if list, found := s.auditor.indexes.get(file, s.ttl); found {
 		return list, nil
@@ -45,7 +70,7 @@ func (s *Survey) nestedIn(ctx context.Context, repo *Repository) (nested, error)
 	}
 	defer source.Close()
 	hashSize := 20
-	if repo.Config.Value("", "extensions.objectformat") == "sha256" {
+	if repo.format().Value("", "extensions.objectformat") == "sha256" {
 		hashSize = 32
 	}
 	list, size, err := scanIndex(source, hashSize)

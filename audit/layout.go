@@ -54,11 +54,11 @@ func layoutAt(dir string) (layout Layout, found bool, err error) {
 }
 
 func layoutOfGitFile(path string) (Layout, error) {
-	text, err := readFile(path, maxPointerSize)
+	text, err := readPointer(path)
 	if err != nil {
 		return Layout{}, err
 	}
-	target, valid := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), "gitdir: ")
+	target, valid := strings.CutPrefix(text, "gitdir: ")
 	layout, found, err := layoutOfGitDir(RealPath(resolve(filepath.Dir(path), target)))
 	if err == nil && (!valid || !found) {
 		err = fmt.Errorf("%s does not point to a git directory; mend it with `git worktree repair`, or remove it", path)
@@ -71,9 +71,9 @@ func layoutOfGitDir(gitDir string) (layout Layout, found bool, err error) {
 		return Layout{}, false, nil //nolint:nilerr // git passes over such a folder too
 	}
 	layout = Layout{GitDir: gitDir, CommonDir: gitDir}
-	common, err := readFile(filepath.Join(gitDir, "commondir"), maxPointerSize)
+	common, err := readPointer(filepath.Join(gitDir, "commondir"))
 	if err == nil {
-		layout.CommonDir = RealPath(resolve(gitDir, strings.TrimRight(string(common), "\r\n")))
+		layout.CommonDir = RealPath(resolve(gitDir, common))
 	} else if !absent(err) {
 		return Layout{}, false, err
 	}
@@ -82,6 +82,13 @@ func layoutOfGitDir(gitDir string) (layout Layout, found bool, err error) {
 
 // maxPointerSize bounds a file that holds one path or one ref.
 const maxPointerSize = 64 << 10
+
+// readPointer reads a file that holds one path. As for git, a NUL ends it.
+func readPointer(path string) (string, error) {
+	content, err := readFile(path, maxPointerSize)
+	text, _, _ := strings.Cut(strings.TrimRight(string(content), "\r\n"), "\x00")
+	return text, err
+}
 
 // readFile reads a regular file of at most limit bytes. Anything else is an
 // error: opening a FIFO would never return.

@@ -21,7 +21,9 @@ const (
 	Worktree                      // another worktree of the same repository
 	Embedded                      // a bare repository among the tracked files
 	Remote                        // a remote on this machine
+	Stray                         // a repository in the work tree that the index does not name, though another commit may
 
+	// Everything is what an audit covers. A stray repository has an audit of its own.
 	Everything = Gitlink | Module | Worktree | Embedded | Remote
 )
 
@@ -43,6 +45,11 @@ func (s *Survey) Extend(ctx context.Context, reach Relation) error {
 	}
 	if err := s.descend(ctx, reach&Module, s.addModules); err != nil {
 		return err
+	}
+	if reach&Stray != 0 && s.Main.WorkTree != "" {
+		if err := s.addStrays(ctx); err != nil {
+			return err
+		}
 	}
 	if reach&Remote == 0 {
 		return nil
@@ -82,6 +89,9 @@ func (s *Survey) addNested(ctx context.Context, repo *Repository, reach Relation
 	if err != nil {
 		return err
 	}
+	if list.Escape != "" {
+		return fmt.Errorf("the index of %s names %q, which is outside the work tree; delete the index, and rebuild it with `git reset`", repo.WorkTree, list.Escape)
+	}
 	if reach&Gitlink != 0 {
 		if err := s.addFolders(ctx, repo.WorkTree, list.Gitlinks, Gitlink); err != nil {
 			return err
@@ -91,6 +101,20 @@ func (s *Survey) addNested(ctx context.Context, repo *Repository, reach Relation
 		return s.addFolders(ctx, repo.WorkTree, list.Bare, Embedded)
 	}
 	return nil
+}
+
+func (s *Survey) addStrays(ctx context.Context) error {
+	var folders []string
+	// What cannot be opened here, git cannot enter either.
+	findRepositories(ctx, s.Main.WorkTree, func(dir string, err error) {
+		if err == nil {
+			folders = append(folders, dir)
+		}
+	})
+	if err := s.addFolders(ctx, s.Main.WorkTree, folders, Stray); err != nil {
+		return err
+	}
+	return ctx.Err()
 }
 
 // addFolders adds those of the folders that are repositories.
@@ -146,14 +170,14 @@ func (s *Survey) addWorktrees(ctx context.Context) error {
 	}
 	for _, entry := range entries {
 		gitDir := filepath.Join(common, "worktrees", entry.Name())
-		pointer, err := readFile(filepath.Join(gitDir, "gitdir"), maxPointerSize)
+		pointer, err := readPointer(filepath.Join(gitDir, "gitdir"))
 		if absent(err) {
 			continue
 		} else if err != nil {
 			return err
 		}
 		// Git does not enter a worktree that has been moved, and no longer points back.
-		tree := filepath.Dir(resolve(gitDir, strings.TrimRight(string(pointer), "\r\n")))
+		tree := filepath.Dir(resolve(gitDir, pointer))
 		if _, found, err := layoutAt(tree); found && err == nil {
 			trees = append(trees, tree)
 		}
@@ -210,7 +234,7 @@ func (s *Survey) add(ctx context.Context, layout Layout, relation Relation) (*Re
 		return nil, s.tooManyRelated()
 	}
 	// Git enters a submodule by naming its git directory, and so checks less than it would on finding it.
-	repo, err := s.load(ctx, layout, relation == Module || relation == Gitlink && layout.WorkTree != "")
+	repo, err := s.load(ctx, layout, relation == Module || relation&(Gitlink|Stray) != 0 && layout.WorkTree != "")
 	if err != nil {
 		return nil, err
 	}

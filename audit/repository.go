@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,11 @@ func (s *Survey) read(ctx context.Context, repo *Repository) (inputs []string, e
 			}
 			repo.Hooks, inputs = append(repo.Hooks, hooks...), append(inputs, paths...)
 		}
-		inputs = append(inputs, repo.ownConfigs()...)
+		lfsConfig := filepath.Join(repo.Root(), ".lfsconfig")
+		if err := s.readLFSConfig(ctx, repo, lfsConfig); err != nil {
+			return nil, err
+		}
+		inputs = append(append(inputs, lfsConfig), repo.ownConfigs()...)
 		inputs = append(inputs, filepath.Join(repo.GitDir, "HEAD"))
 	}
 	for _, entry := range repo.Config {
@@ -168,17 +173,39 @@ func (s *Survey) listConfig(ctx context.Context, repo *Repository) (Config, erro
 
 // settleWorkTree applies the two keys that move the work tree.
 func (s *Survey) settleWorkTree(repo *Repository) {
-	if repo.GitDir == "" || repo.GitDir != repo.CommonDir || s.request.WorkTree != "" {
+	format := repo.format()
+	if s.request.WorkTree != "" || repo.GitDir != repo.CommonDir && !format.True("extensions.worktreeconfig") {
 		return
 	}
-	if entry, set := repo.Config.Last("core.worktree"); set {
+	if entry, set := format.Last("core.worktree"); set {
 		tree := Resolve(repo.GitDir, entry.Value)
-		if owner, found, _ := layoutAt(tree); found && owner.GitDir == repo.GitDir { // otherwise it is a finding
+		if owner, found, _ := layoutAt(tree); found && owner.CommonDir == repo.CommonDir { // otherwise it is a finding
 			repo.WorkTree = tree
 		}
-	} else if repo.named && repo.Config.True("core.bare") {
+	} else if repo.named && format.True("core.bare") {
 		repo.WorkTree = ""
 	}
+}
+
+// format returns the entries that git lays a repository out by. It follows no include for them.
+func (r *Repository) format() Config {
+	own := r.ownConfigs()
+	return r.Config.where(func(e Entry) bool {
+		return e.Scope == ScopeLocal && e.Origin == own[0] || e.Scope == ScopeWorktree && e.Origin == own[1]
+	})
+}
+
+// readLFSConfig adds the addresses that git-lfs takes from a tracked file.
+func (s *Survey) readLFSConfig(ctx context.Context, repo *Repository, path string) error {
+	entries, err := s.listFile(ctx, path)
+	if _, malformed := errors.AsType[*ExitError](err); malformed {
+		return nil // git-lfs rejects it too, and a merge conflict in it must not stop git
+	}
+	for _, entry := range entries.Matching(lfsURLKeys) {
+		entry.Scope = ScopeLocal
+		repo.Config = append(repo.Config, entry)
+	}
+	return err
 }
 
 const includeKeys = "include.path includeif.*.path"
@@ -223,7 +250,7 @@ func (s *Survey) listFile(ctx context.Context, path string) (Config, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file; remove the include", path)
+		return nil, fmt.Errorf("%s is not a regular file; remove it, or the include that names it", path)
 	}
 	dir := filepath.Dir(s.Git)
 	listing, err := s.run(ctx, dir, s.Env, nil,
@@ -262,6 +289,19 @@ func (r *Repository) holds(path string) bool {
 	return slices.ContainsFunc([]string{path, RealPath(path)}, func(path string) bool {
 		return Within(path, r.CommonDir) || Within(path, r.WorkTree) && !Within(RealPath(r.home), r.WorkTree)
 	})
+}
+
+// AttributesMayHold reports whether text is in one of the attribute files outside the
+// work tree, or one of them cannot be read.
+func (s *Survey) AttributesMayHold(repo *Repository, text string) bool {
+	users := filepath.Join(cmp.Or(s.Env.Get("XDG_CONFIG_HOME"), filepath.Join(repo.home, ".config")), "git", "attributes")
+	for _, path := range []string{filepath.Join(repo.CommonDir, "info", "attributes"), repo.Config.Value(users, "core.attributesfile")} {
+		content, err := readFile(repo.path(path), maxStateFileSize)
+		if err != nil && !absent(err) || strings.Contains(string(content), text) {
+			return true
+		}
+	}
+	return false
 }
 
 // path returns the real path of a file that a config value names.

@@ -22,6 +22,8 @@ type Survey struct {
 	Git string      // the program that was asked
 	Env environ.Env // and its environment
 	Dir string      // the real path of the folder that was asked about
+	// IndexFile is the inherited GIT_INDEX_FILE. Env lacks it, as it holds for Main alone.
+	IndexFile string
 	// Main is the repository at Dir. Outside a repository it has a zero
 	// Layout, and the user's config.
 	Main    *Repository
@@ -70,7 +72,8 @@ func (a *Auditor) newSurvey(request Request) (*Survey, error) {
 	}
 	s := &Survey{
 		Git: git, Env: environment(machine.Env, settings.Git), Dir: Resolve(machine.Dir, request.Dir),
-		auditor: a, request: request, ttl: settings.Git.AuditTTL, cached: true,
+		IndexFile: machine.Env.Get("GIT_INDEX_FILE"),
+		auditor:   a, request: request, ttl: settings.Git.AuditTTL, cached: true,
 	}
 	if request.NoCache {
 		s.ttl = 0
@@ -164,7 +167,11 @@ func (s *Survey) Repositories() []*Repository {
 // differences, since only the index, hooks and transports are made safe here.
 func (s *Survey) Query(ctx context.Context, repo *Repository, stdin io.Reader, args ...string) (string, error) {
 	safe := []string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false"}
-	return s.run(ctx, repo.Root(), s.Env, stdin, slices.Concat(safe, repo.explicitFlags(), args))
+	env := s.Env
+	if repo == s.Main && s.IndexFile != "" {
+		env = env.With("GIT_INDEX_FILE", s.IndexFile)
+	}
+	return s.run(ctx, repo.Root(), env, stdin, slices.Concat(safe, repo.explicitFlags(), args))
 }
 
 func (l Layout) explicitFlags() []string {

@@ -11,11 +11,16 @@ const (
 	RuleMergeDriver    = "merge.*.driver"
 	RuleTextconv       = "diff.*.textconv"
 	RuleRemoteHelper   = "remote.*.url"
+	RuleGitProxy       = "core.gitproxy"
+	RuleLFSURL         = "lfs.url"
 	RuleRebaseTodo     = "rebase-todo"
 	RuleSymlink        = "git-dir-symlink"
 	RuleLegacyRemote   = "legacy-remote"
 	RuleBareRepository = "bare-repository"
 )
+
+// lfsURLKeys may also come from a tracked .lfsconfig.
+const lfsURLKeys = "lfs.url lfs.pushurl remote.*.lfsurl remote.*.lfspushurl"
 
 // Values for Rule.Override. They are variables only so that the table can
 // point at them and still be built by the linker.
@@ -26,6 +31,8 @@ var (
 	separate   = "separate"
 	checkout   = "checkout"
 	here       = "."
+	subject    = "%s"
+	perlLib    = "PERL5LIB"
 	nullDevice = os.DevNull
 )
 
@@ -47,7 +54,7 @@ var table = []Rule{
 		Effect: StartsProgram, Triggers: Transport, Handling: Pinned, harmless: isPlainSSH,
 	},
 	{
-		ID: "core.gitproxy", Keys: "core.gitproxy",
+		ID: RuleGitProxy, Keys: "core.gitproxy",
 		Effect: StartsProgram, Triggers: Transport, Handling: Pinned, harmless: isNoProxy,
 	},
 	{
@@ -107,6 +114,24 @@ var table = []Rule{
 		Effect: StartsProgram, Triggers: Interact, Handling: Overridden, harmless: isCat,
 		Override: &cat,
 	},
+	{
+		// A line break in the format adds a command, such as exec, to the todo list.
+		ID: "rebase.instructionformat", Keys: "rebase.instructionformat",
+		Effect: StartsProgram, Triggers: Resume, Handling: Overridden, harmless: isOneLineFormat,
+		Override: &subject,
+	},
+	{
+		// Git starts a helper as git credential-NAME, and takes an alias for one that is not installed.
+		ID: "alias.<helper>", Keys: "alias.* alias.*.*",
+		Effect: StartsProgram, Triggers: Transport, Handling: Overridden, harmless: replacesNoHelper,
+		Override: &blank,
+	},
+	{
+		// Git for Windows keeps these variables from its children, which would lose the pins.
+		ID: "core.unsetenvvars", Keys: "core.unsetenvvars",
+		Effect: StartsProgram, Triggers: Start, Handling: Overridden, harmless: keepsVariables,
+		Override: &perlLib, Unmeasured: true,
+	},
 
 	// Programs that do real work: switching one off would change data. Their
 	// overrides hold for the calls that are found not to need them.
@@ -137,6 +162,7 @@ var table = []Rule{
 	{
 		ID: "trailer.*.cmd", Keys: "trailer.*.cmd trailer.*.command",
 		Effect: StartsProgram, Triggers: Trailers, Handling: NeedsTrust, harmless: isEmpty,
+		Override: &blank,
 	},
 	{
 		ID: "gpg.ssh.defaultkeycommand", Keys: "gpg.ssh.defaultkeycommand",
@@ -184,6 +210,11 @@ var table = []Rule{
 		ID: "include.path", Keys: "include.path includeif.*.path",
 		Effect: LoadsConfig, Triggers: Checkout | Receive, Handling: NeedsTrust, harmless: includesNoWorkTreeFile,
 	},
+	{
+		// Without these a commit can write to .git under another of its names, such as GIT~1.
+		ID: "core.protectntfs", Keys: "core.protectntfs core.protecthfs",
+		Effect: LoadsConfig, Triggers: Checkout | Receive, Handling: NeedsTrust, harmless: isTrue, Unmeasured: true,
+	},
 
 	// Programs of commands that the gate does not offer.
 	{
@@ -229,6 +260,10 @@ var table = []Rule{
 		ID: "format.outputdirectory", Keys: "format.outputdirectory",
 		Effect: WritesOutside, Triggers: Patch, Handling: Overridden, harmless: isWorkTreePath,
 		Override: &here,
+	},
+	{
+		ID: "format.suffix", Keys: "format.suffix",
+		Effect: WritesOutside, Triggers: Patch, Handling: NeedsTrust, harmless: hasNoSlash,
 	},
 	{
 		ID: "http.savecookies", Keys: "http.savecookies http.*.savecookies",
@@ -312,7 +347,7 @@ var table = []Rule{
 		Effect: Redirects, Triggers: Transport, Handling: NeedsTrust, harmless: keepsTransportDefault, Unmeasured: true,
 	},
 	{
-		ID: "lfs.url", Keys: "lfs.url lfs.pushurl remote.*.lfsurl remote.*.lfspushurl",
-		Effect: Redirects, Triggers: Push | LFS, Handling: Shown, Unmeasured: true,
+		ID: RuleLFSURL, Keys: lfsURLKeys,
+		Effect: Redirects, Triggers: Push | LFS, Handling: Shown, harmless: isHostOfARemote, Unmeasured: true,
 	},
 }

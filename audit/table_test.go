@@ -35,6 +35,12 @@ func TestValuesAreJudged(t *testing.T) {
 		{"log.diffmerges", "log.diffMerges", "remerge", "first-parent"},
 		{"submodule.*.update", "submodule.a.b.update", "!x", "rebase"},
 		{"interactive.difffilter", "interactive.diffFilter", "x", "cat"},
+		{"rebase.instructionformat", "rebase.instructionFormat", "%s%nexec x", "(%an <%ae>) %s"},
+		{"rebase.instructionformat", "rebase.instructionFormat", "named-format", ""},
+		{"alias.<helper>", "alias.credential-manager", "log", "-"},
+		{"core.unsetenvvars", "core.unsetEnvVars", "GIT_CONFIG_COUNT", "PERL5LIB"},
+		{"core.protectntfs", "core.protectNTFS", "false", "true"},
+		{"format.suffix", "format.suffix", "/../../x", ".txt"},
 		{"hook.*.command", "hook.x.command", "x", "-"},
 		{"filter.*.clean", "filter.lfs.clean", "git-lfs clean -- %f; x", "git-lfs clean -- %f"},
 		{"merge.*.driver", "merge.ours.driver", "x", "true"},
@@ -81,7 +87,7 @@ func TestValuesAreJudged(t *testing.T) {
 		{"http.extraheader", "http.https://example.com/.extraHeader", "Host: x", "Authorization: basic x"},
 		{"fetch.bundleuri", "fetch.bundleURI", "http://example.org/", ""},
 		{"http.sslverify", "http.sslVerify", "false", "true"},
-		{"lfs.url", "lfs.url", "https://example.org/", "-"},
+		{"lfs.url", "lfs.url", "https://example.org/", "https://example.com/lfs"},
 	} {
 		covered[c.rule] = true
 		entry := audit.Entry{Key: audit.ParseKey(c.key), Value: c.harmful, Scope: audit.ScopeLocal, Origin: w.Path("r/.git/config")}

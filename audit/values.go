@@ -13,12 +13,33 @@ func oneOf(value string, choices ...string) bool { return slices.Contains(choice
 
 func isEmpty(_ *Repository, e Entry) bool    { return e.Value == "" }
 func isFalse(_ *Repository, e Entry) bool    { return e.False() }
+func isTrue(_ *Repository, e Entry) bool     { return !e.False() }
 func isCat(_ *Repository, e Entry) bool      { return oneOf(e.Value, "", "cat") }
 func isNoProxy(_ *Repository, e Entry) bool  { return oneOf(e.Value, "", "none") }
 func isNoEditor(_ *Repository, e Entry) bool { return oneOf(e.Value, "", ":", "true", "false", "cat") }
 func isNotShell(_ *Repository, e Entry) bool { return !strings.HasPrefix(e.Value, "!") }
 
 func isNotRemerge(_ *Repository, e Entry) bool { return !oneOf(e.Value, "r", "remerge") }
+
+func hasNoSlash(_ *Repository, e Entry) bool { return !strings.ContainsAny(e.Value, `/\`) }
+
+func keepsVariables(_ *Repository, e Entry) bool { return oneOf(e.Value, "", perlLib) }
+
+// isOneLineFormat accepts the placeholders that cannot hold a line break. A
+// value without any is the name of a format that is defined elsewhere.
+func isOneLineFormat(_ *Repository, e Entry) bool {
+	pieces := strings.Split(e.Value, "%")
+	return e.Value == "" || len(pieces) > 1 && !strings.ContainsAny(e.Value, "\r\n") &&
+		!slices.ContainsFunc(pieces[1:], func(placeholder string) bool {
+			return !oneOf(placeholder[:min(1, len(placeholder))], "s", "h", "H", "d", "D") &&
+				!oneOf(placeholder[:min(2, len(placeholder))], "an", "ae", "al", "ar", "as", "ai", "cn", "ce", "cr", "cs", "ci")
+		})
+}
+
+func replacesNoHelper(_ *Repository, e Entry) bool {
+	name := strings.TrimLeft(strings.TrimPrefix(strings.ToLower(string(e.Key)), "alias"), ".")
+	return !strings.HasPrefix(name, "credential-") && !strings.HasPrefix(name, "remote-http")
+}
 
 func isNoPager(_ *Repository, e Entry) bool {
 	return e.False() || oneOf(e.Value, "cat", "less", "true", "yes", "on", "1")
@@ -91,8 +112,8 @@ func isPlainAlias(_ *Repository, e Entry) bool {
 }
 
 // isMailHost accepts a host name. send-email runs an absolute path instead.
-func isMailHost(_ *Repository, e Entry) bool {
-	return e.Key.parts().name == "smtpserver" && !strings.ContainsAny(e.Value, `/\`)
+func isMailHost(r *Repository, e Entry) bool {
+	return e.Key.parts().name == "smtpserver" && hasNoSlash(r, e)
 }
 
 func isPlainRefStorage(_ *Repository, e Entry) bool { return oneOf(e.Value, "files", "reftable") }
@@ -167,6 +188,11 @@ func pushesToFetchHost(r *Repository, e Entry) bool {
 	host := ParseURL(e.Value).Host
 	fetch, _ := r.Config.Last(Key("remote." + e.Key.Subsection() + ".url"))
 	return host == "" || host == ParseURL(fetch.Value).Host
+}
+
+func isHostOfARemote(r *Repository, e Entry) bool {
+	host := ParseURL(e.Value).Host
+	return host != "" && slices.ContainsFunc(r.Config.Matching("remote.*.url"), func(remote Entry) bool { return ParseURL(remote.Value).Host == host })
 }
 
 func forcesNothing(r *Repository, e Entry) bool {

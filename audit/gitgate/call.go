@@ -191,7 +191,7 @@ func (c *Call) parseCommand(words []string) error {
 	if table == "" {
 		table = strings.Replace(c.Operation, "lfs uninstall", "lfs install", 1)
 	}
-	stopAtOperand := listed("config ls-remote", c.words[0])
+	stopAtOperand := listed("config ls-remote", c.words[0]) || c.Operation == "bundle create"
 	if c.arguments, err = syntaxOf(table).parse(c.words[c.nameLength:], stopAtOperand); err != nil {
 		return err
 	}
@@ -234,7 +234,12 @@ func (c *Call) settle(op *operation) {
 	}
 	if c.changesRepository(op) {
 		c.triggers |= audit.Write
-		c.hooks += " " + writeHooks
+		if !listed(movesNoRef, c.words[0]) {
+			c.hooks += " " + refHook
+		}
+		if c.triggers&audit.Index != 0 {
+			c.hooks += " " + indexHook
+		}
 	} else {
 		c.hooks = ""
 	}
@@ -255,6 +260,11 @@ func (c *Call) settle(op *operation) {
 func (c *Call) changesRepository(op *operation) bool {
 	exportsOnly := op.tier == Read && len(c.outputs) > 0 || c.Operation == "bundle create"
 	return c.Tier != Read && !exportsOnly && !listed("ls-remote", c.Operation) && c.Operation != "remote show"
+}
+
+// fetches reports whether the call fetches, which git may then do in submodules too.
+func (c *Call) fetches() bool {
+	return c.triggers&audit.Transport != 0 && !c.pushes && c.Operation != "ls-remote"
 }
 
 // raise lifts the tier to at least t.

@@ -2,6 +2,7 @@ package gitgate
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -33,11 +34,23 @@ func (d *driverUse) needs(ctx context.Context, f audit.Finding) bool {
 			return true
 		}
 	}
+	return d.selects(ctx, f.Repository, attribute+"="+name)
+}
+
+// steersDownloads reports whether the finding would redirect git-lfs, which
+// connects by itself in the middle of a checkout.
+func (d *driverUse) steersDownloads(ctx context.Context, f audit.Finding) bool {
+	return f.Effect == audit.Redirects && f.Handling == audit.NeedsTrust && f.Triggers&audit.Transport != 0 &&
+		d.call.triggers&audit.Checkout != 0 && d.approves("filter.lfs.*") && (f.Repository == d.survey.Main || d.call.recurses) &&
+		d.selects(ctx, f.Repository, "filter=lfs")
+}
+
+// selects reports whether an attribute may choose the driver during the call.
+func (d *driverUse) selects(ctx context.Context, repo *audit.Repository, selection string) bool {
 	// What a fetch will bring cannot be known beforehand.
 	incoming := d.call.triggers&(audit.Checkout|audit.Transport) == audit.Checkout|audit.Transport
-	return incoming || f.Repository.WorkTree == "" ||
-		d.selectedNow(ctx, f.Repository, attribute+"="+name) ||
-		d.call.triggers&(audit.Checkout|audit.Merge) != 0 && d.selectedEver(ctx, f.Repository, attribute+"="+name)
+	return incoming || repo.WorkTree == "" || d.selectedNow(ctx, repo, selection) ||
+		d.call.triggers&(audit.Checkout|audit.Merge) != 0 && (d.selectedEver(ctx, repo, selection) || d.selectedUncommitted(ctx, repo, selection))
 }
 
 func (d *driverUse) selectedNow(ctx context.Context, repo *audit.Repository, selection string) bool {
@@ -68,6 +81,18 @@ func (d *driverUse) selectedNow(ctx context.Context, repo *audit.Repository, sel
 // selectedEver looks through history, since another commit brings its own attributes.
 func (d *driverUse) selectedEver(ctx context.Context, repo *audit.Repository, selection string) bool {
 	commit, err := d.survey.Query(ctx, repo, nil, "log", "--all", "--reflog", "--full-history", "--max-count=1", "--format=%H",
-		"--no-patch", "--no-follow", "--no-textconv", "--no-ext-diff", "-S"+selection, "--", ":(top,glob)**/.gitattributes")
+		"--no-patch", "--no-follow", "--no-textconv", "--no-ext-diff", "-S"+selection, "--ignore-missing", "FETCH_HEAD", "--", attributeFiles)
 	return err != nil || commit != ""
+}
+
+const attributeFiles = ":(top,glob)**/.gitattributes"
+
+// selectedUncommitted looks at the attributes that are in no commit. They may
+// be for a path that only another commit has.
+func (d *driverUse) selectedUncommitted(ctx context.Context, repo *audit.Repository, selection string) bool {
+	_, err := d.survey.Query(ctx, repo, nil, "grep", "--quiet", "--untracked", "--no-recurse-submodules", "--fixed-strings", "-e", selection, "--", attributeFiles)
+	if exit, failed := errors.AsType[*audit.ExitError](err); !failed || exit.Code != 1 {
+		return true
+	}
+	return d.survey.AttributesMayHold(repo, selection)
 }

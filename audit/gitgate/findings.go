@@ -17,6 +17,11 @@ func (p *plan) untrusted() []audit.Finding {
 	})
 }
 
+// distrusts reports whether any untrusted finding is under one of the rules.
+func (p *plan) distrusts(rules ...string) bool {
+	return slices.ContainsFunc(p.untrusted(), func(f audit.Finding) bool { return slices.Contains(rules, f.Rule) })
+}
+
 // blockers returns the findings that stop the call, by the git.audit policy.
 func (p *plan) blockers(ctx context.Context) []audit.Finding {
 	var blockers []audit.Finding
@@ -32,6 +37,8 @@ func (p *plan) blockers(ctx context.Context) []audit.Finding {
 	drivers := driverUse{plan: p}
 	for _, f := range p.untrusted() {
 		switch {
+		case drivers.steersDownloads(ctx, f):
+			blockers = append(blockers, f)
 		case !p.affects(f), f.Handling == audit.Shown && p.settings.Git.Audit == config.AuditNeutralize:
 		case !neutralizing, f.Handling == audit.NeedsTrust && drivers.needs(ctx, f):
 			blockers = append(blockers, f)
@@ -45,7 +52,14 @@ func (p *plan) affects(f audit.Finding) bool {
 	triggers := p.call.triggers
 	if f.Repository != p.survey.Main && !p.call.recurses {
 		// Git goes into other repositories only to look for changes, or to fetch.
-		triggers &= audit.Start | audit.Index | audit.Convert | audit.Diff | audit.Transport
+		triggers &= audit.Start | audit.Index | audit.Convert | audit.Diff
+		if p.call.fetches() {
+			triggers |= audit.Transport
+		}
+	}
+	// A textconv program gets its input through the smudge filter.
+	if p.request.Native && triggers&audit.Diff != 0 && len(f.Repository.Config.Matching("diff.*.textconv")) > 0 {
+		triggers |= audit.Convert
 	}
 	if p.request.Native && len(promisorsOf(f.Repository.Config)) > 0 {
 		triggers |= audit.Transport
@@ -62,13 +76,13 @@ func (p *plan) events(repo *audit.Repository) string {
 	refreshes := p.call.triggers&audit.Convert != 0
 	switch {
 	case p.call.hooks == "" && p.request.Native && refreshes:
-		return "post-index-change" // a hardened read runs no hook
+		return indexHook // a hardened read runs no hook
 	case p.call.hooks == "", repo == p.survey.Main, p.call.recurses:
 		return p.call.hooks
-	case p.call.triggers&audit.Transport != 0:
-		return writeHooks
+	case p.call.fetches():
+		return refHook + " " + indexHook
 	case refreshes:
-		return "post-index-change"
+		return indexHook
 	}
 	return ""
 }
@@ -102,7 +116,7 @@ func (p *plan) explain(untrusted []audit.Finding) (config.Permission, string) {
 		list += fmt.Sprintf("; and %d more", more)
 	}
 	root := untrusted[0].Repository.Root()
-	if relation := untrusted[0].Repository.Relation; relation != audit.Remote {
+	if relation := untrusted[0].Repository.Relation; relation&(audit.Remote|audit.Stray) == 0 {
 		root = p.survey.Main.Root()
 	}
 	advice := fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(commandLine([]string{root}), "git "))

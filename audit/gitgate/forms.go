@@ -243,6 +243,13 @@ func checkoutForm(c *Call) error {
 	return nil
 }
 
+func stashForm(c *Call) error {
+	if c.has("keep-index") {
+		c.hooks = "post-checkout"
+	}
+	return nil
+}
+
 func resetForm(c *Call) error {
 	if c.has("hard merge keep") {
 		c.triggers |= audit.Checkout
@@ -302,10 +309,17 @@ func gcForm(c *Call) error {
 	return nil
 }
 
-// filterBranchForm covers what follows the options, which goes to rev-list.
-func filterBranchForm(c *Call) error {
+func bundleForm(c *Call) error {
+	if err := refuseOutput(c); err != nil {
+		return err
+	}
+	return writesOperand(0)(c)
+}
+
+// refuseOutput covers what follows the options, which goes to rev-list.
+func refuseOutput(c *Call) error {
 	if slices.ContainsFunc(c.operands, func(word string) bool { return strings.HasPrefix(word, "--output") }) {
-		return refusef("--output makes git filter-branch write to another file; leave it out")
+		return refusef("--output makes git %s write to another file; leave it out", c.Operation)
 	}
 	return nil
 }

@@ -28,9 +28,6 @@ func fetchForm(c *Call) error {
 }
 
 func pullForm(c *Call) error {
-	if rebase, _ := c.last("rebase"); c.has("rebase") && rebase.value != "false" {
-		c.triggers |= audit.Resume
-	}
 	if err := mergeForm(c); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ type approvedHook struct {
 // own folder, if all in it is approved and stays so; or a folder of stubs that
 // pass on to the approved hooks only.
 func (p *plan) arrangeHooks(ctx context.Context) (hookSetup, error) {
-	none := hookSetup{dir: os.DevNull}
+	none := hookSetup{dir: p.nowhere()}
 	switch {
 	case p.call.hooks == "" || p.hookFilesOff():
 		return none, nil
@@ -51,6 +51,7 @@ func (p *plan) arrangeHooks(ctx context.Context) (hookSetup, error) {
 	// git-lfs installs its hooks when it first runs, and without them a push uploads nothing.
 	installs := p.call.creates || p.approves("filter.lfs.*")
 	switch exposed := p.hooksExposed(); {
+	case p.lacksLFSHook():
 	case !exposed && (len(hooks) > 0 || installs):
 		return hookSetup{running: len(hooks) > 0}, nil
 	case len(hooks) == 0:
@@ -66,6 +67,24 @@ func (p *plan) arrangeHooks(ctx context.Context) (hookSetup, error) {
 		return hookSetup{}, fmt.Errorf("prepare the trusted hooks: %w", err)
 	}
 	return setup, nil
+}
+
+// nowhere returns a path under which no hook can be. On Windows that is not
+// NUL, which is a relative path there, and can be the name of a folder.
+func (p *plan) nowhere() string {
+	if p.machine.Windows() {
+		return p.survey.Git
+	}
+	return os.DevNull
+}
+
+// lacksLFSHook reports whether a push would leave LFS files behind, because
+// git-lfs has stored some while a pin kept it from installing its hooks.
+func (p *plan) lacksLFSHook() bool {
+	main := p.survey.Main
+	return listed(p.call.hooks, "pre-push") && p.approves("filter.lfs.*") && main.GitDir != "" && main.HooksDir() != "" &&
+		!slices.ContainsFunc(main.Hooks, func(hook audit.Hook) bool { return hook.Event == "pre-push" }) &&
+		p.machine.IsDir(filepath.Join(main.CommonDir, "lfs", "objects"))
 }
 
 func (p *plan) workingRepositories() []*audit.Repository {
@@ -87,8 +106,9 @@ func (p *plan) approvedHooks() []approvedHook {
 
 // hooksExposed reports whether git, left alone, could come upon a hook that is not approved.
 func (p *plan) hooksExposed() bool {
-	return slices.ContainsFunc(p.untrusted(), func(f audit.Finding) bool { return f.Rule == audit.RuleHookFile || f.Rule == audit.RuleHooksPath }) ||
-		slices.ContainsFunc(p.workingRepositories(), p.mayReplaceHooks)
+	return p.distrusts(audit.RuleHookFile, audit.RuleHooksPath) || slices.ContainsFunc(p.workingRepositories(), func(repo *audit.Repository) bool {
+		return repo.HooksDir() == "" || p.mayReplaceHooks(repo) // see nowhere
+	})
 }
 
 func (p *plan) mayReplaceHooks(repo *audit.Repository) bool {
@@ -111,6 +131,9 @@ func (p *plan) writeStubs(ctx context.Context, dir string, hooks []approvedHook)
 			body = "if [ . -ef " + shellPath(hook.repo.WorkTree) + " ]; then\n" + body + "\nfi"
 		}
 		scripts[hook.Event] += body + "\n"
+	}
+	if p.lacksLFSHook() {
+		scripts["pre-push"] += `exec git-lfs pre-push "$@"` + "\n"
 	}
 	for event, script := range scripts {
 		if err := os.WriteFile(filepath.Join(dir, event), []byte("#!/bin/sh\n"+script), 0o700); err != nil { //nolint:gosec // a hook is executable

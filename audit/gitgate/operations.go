@@ -20,7 +20,7 @@ type operation struct {
 	names    string // alternatives, separated by |
 	tier     Tier
 	triggers audit.Trigger
-	hooks    string // events, besides those of any write
+	hooks    string // events, besides refHook and indexHook
 	syntax   string // the table in options.txt, if it is another operation's
 
 	programs string // options that name or enable a program
@@ -44,8 +44,11 @@ const (
 	applyHooks  = "applypatch-msg pre-applypatch post-applypatch"
 	pickHooks   = "prepare-commit-msg post-commit"
 	rebaseHooks = "pre-rebase post-checkout post-rewrite " + pickHooks + " " + applyHooks
-	// writeHooks can run in any operation that writes.
-	writeHooks = "reference-transaction post-index-change"
+	refHook     = "reference-transaction"
+	indexHook   = "post-index-change"
+
+	// movesNoRef are the commands that write, but never run refHook.
+	movesNoRef = "add stage mv rm restore apply clean config hash-object update-index write-tree checkout-index"
 
 	diffPrograms = "ext-diff textconv"
 )
@@ -121,11 +124,14 @@ var operations = []operation{
 	{names: "cherry-pick|revert", tier: Write, triggers: merges | audit.Resume, hooks: pickHooks, form: mergeForm},
 	{names: "am", tier: Write, triggers: merges, hooks: applyHooks + " post-rewrite"},
 	{names: "apply", tier: Write, triggers: files, outputs: "build-fake-ancestor", form: applyForm},
-	{names: "stash push|stash save|stash create", tier: Write, triggers: files, inputs: "pathspec-from-file"},
-	{names: "stash apply|stash pop|stash branch", tier: Write, triggers: checkouts | audit.Merge, hooks: "post-checkout"},
+	{names: "stash push|stash save", tier: Write, triggers: checkouts, inputs: "pathspec-from-file", form: stashForm},
+	{names: "stash create", tier: Write, triggers: files},
+	{names: "stash apply|stash pop", tier: Write, triggers: checkouts | audit.Merge},
+	{names: "stash branch", tier: Write, triggers: checkouts | audit.Merge, hooks: "post-checkout"},
+	{names: "notes merge", tier: Write, triggers: audit.Merge},
 	{names: "notes add|notes append|notes edit", tier: Write, inputs: "file"},
 	{
-		names: "stash store|notes copy|notes remove|notes prune|notes merge|pack-refs|mktree|mktag|bundle unbundle|" +
+		names: "stash store|notes copy|notes remove|notes prune|pack-refs|mktree|mktag|bundle unbundle|" +
 			"worktree lock|worktree unlock|worktree prune|remote rename|remote remove|remote rm|remote set-branches|commit-graph write",
 		tier: Write,
 	},
@@ -136,7 +142,7 @@ var operations = []operation{
 	{names: "read-tree", tier: Write, triggers: checkouts | audit.Merge, destroys: "reset", outputs: "index-output"},
 	{names: "checkout-index", tier: Write, triggers: checkouts, destroys: "force", outputs: "prefix"},
 	{names: "merge-file", tier: Write, reads: "stdout", form: mergeFileForm},
-	{names: "bundle create", tier: Write, syntax: "diff-tree", outputs: "output", form: writesOperand(0)},
+	{names: "bundle create", tier: Write, form: bundleForm},
 	{
 		names: "bisect start|bisect good|bisect bad|bisect new|bisect old|bisect skip|bisect next|bisect reset|bisect replay",
 		tier:  Write, triggers: checkouts | history, hooks: "post-checkout",
@@ -160,16 +166,16 @@ var operations = []operation{
 	{names: "clean", tier: Destructive, triggers: audit.Index, reads: "dry-run"},
 	{names: "prune", tier: Destructive, triggers: audit.Maintain | audit.Index, reads: "dry-run"},
 	{names: "stash drop|stash clear", tier: Destructive},
-	{names: "reflog expire|reflog delete|reflog drop|reflog write", tier: Destructive, syntax: "diff-tree", programs: diffPrograms, outputs: "output"},
+	{names: "reflog expire|reflog delete|reflog drop|reflog write", tier: Destructive, syntax: "reflog expire", reads: "dry-run"},
 	{
-		names: "filter-branch", tier: Destructive, triggers: checkouts | audit.Commit, outputs: "d", form: filterBranchForm,
+		names: "filter-branch", tier: Destructive, triggers: checkouts | audit.Commit, outputs: "d", form: refuseOutput,
 		programs: "setup env-filter tree-filter index-filter parent-filter msg-filter commit-filter tag-name-filter",
 	},
 
 	// Remotes.
 	{names: "ls-remote", tier: Fetch, programs: "upload-pack exec", reads: "get-url", form: fetchForm},
 	{names: "fetch", tier: Fetch, triggers: audit.Index, programs: "upload-pack", form: fetchForm},
-	{names: "pull", tier: Fetch, triggers: merges | audit.Diff, hooks: mergeHooks + " " + rebaseHooks, programs: "upload-pack", form: pullForm},
+	{names: "pull", tier: Fetch, triggers: merges | audit.Diff | audit.Resume, hooks: mergeHooks + " " + rebaseHooks, programs: "upload-pack", form: pullForm},
 	{names: "clone", tier: Fetch, programs: "upload-pack", outputs: "separate-git-dir", form: cloneForm},
 	{names: "remote show|remote prune|remote update|remote set-head", tier: Fetch, form: remoteForm},
 	{names: "submodule add|submodule update", tier: Fetch, triggers: checkouts | audit.Submodule, hooks: "post-checkout", form: submoduleForm},

@@ -89,7 +89,7 @@ func (p *plan) pinnedFlags() []string {
 		wanted         bool
 	}{
 		{"--no-ext-diff", diffs, true},
-		{"--no-textconv", diffs + " blame annotate", !p.approves("diff.*.textconv")},
+		{"--no-textconv", diffs + " blame annotate", !p.approves("diff.*.textconv") || p.distrusts(audit.RuleFilter)},
 		{"--no-recurse-submodules", "fetch", !p.call.recurses},
 		{"--upload-pack=git-upload-pack", "fetch pull ls-remote", !p.approves("remote.*.uploadpack") && !p.contactsBundle()},
 		{"--receive-pack=git-receive-pack", "push", !p.approves("remote.*.receivepack")},
@@ -147,7 +147,11 @@ func (p *plan) environment(hooks hookSetup, proxy string) environ.Env {
 	for _, entry := range p.call.config {
 		settings = append(settings, setting{entry.Key, entry.Value})
 	}
-	if hooks.dir != "" && !p.printsConfig() {
+	if p.survey.IndexFile != "" {
+		variables = append(variables, "GIT_INDEX_FILE="+p.survey.IndexFile)
+	}
+	// rev-parse runs no hook, and --git-path hooks would print the pin.
+	if hooks.dir != "" && !p.printsConfig() && p.call.Operation != "rev-parse" {
 		settings = append(settings, hooksConfig(hooks.dir)...)
 	}
 	// A new repository has no config to distrust, and the user's conditional
@@ -162,7 +166,7 @@ func (p *plan) environment(hooks hookSetup, proxy string) environ.Env {
 		variables = append(variables, p.transportVariables()...)
 	}
 	// The first core.gitProxy wins, so only the variable can outrank it.
-	if !p.approves("core.gitproxy") || slices.ContainsFunc(p.untrusted(), func(f audit.Finding) bool { return f.Entry.Key == "core.gitproxy" }) {
+	if !p.approves("core.gitproxy") || p.distrusts(audit.RuleGitProxy) {
 		variables = append(variables, p.proxyVariables()...)
 	}
 	switch {
@@ -197,6 +201,9 @@ func (p *plan) approves(pattern string) bool { return len(p.approved.Matching(pa
 
 // credentialHelpers follow the pin that empties the list, in their order and under their own keys.
 func (p *plan) credentialHelpers() []setting {
+	if p.settings.Git.UserConfig == config.UserConfigHide {
+		return nil // a repository could name the stock helper that holds the user's credentials
+	}
 	var helpers []setting
 	for _, entry := range p.approved.Matching("credential.helper credential.*.helper") {
 		helpers = append(helpers, setting{entry.Key, entry.Value})
@@ -234,9 +241,7 @@ func (p *plan) submoduleFormat() string {
 
 // barePolicy lets git find a bare repository only where the audit has just seen one.
 func (p *plan) barePolicy() string {
-	main := p.survey.Main
-	tracked := slices.ContainsFunc(p.untrusted(), func(f audit.Finding) bool { return f.Rule == audit.RuleBareRepository })
-	if audit.Within(p.survey.Dir, main.GitDir) && !tracked {
+	if audit.Within(p.survey.Dir, p.survey.Main.GitDir) && !p.distrusts(audit.RuleBareRepository) {
 		return "all"
 	}
 	return "explicit"

@@ -164,11 +164,15 @@ func (p *plan) surveyRelated(ctx context.Context) error {
 	}
 	call.recurses = call.recurses || call.words[0] == "submodule" && call.Tier != Read
 	var reach audit.Relation
-	if call.triggers&(audit.Convert|audit.Diff|audit.Transport) != 0 || call.recurses {
+	if call.triggers&(audit.Index|audit.Convert|audit.Diff) != 0 || call.recurses || call.fetches() {
 		reach |= audit.Gitlink
 	}
-	if call.recurses || call.triggers&(audit.Transport|audit.Index) == audit.Transport|audit.Index {
+	if call.recurses || call.fetches() {
 		reach |= audit.Module
+	}
+	// These enter the submodules of other commits, which the index knows nothing of.
+	if slices.Contains(call.values("submodule"), "diff") || call.recurses && call.Operation == "pull" {
+		reach |= audit.Gitlink | audit.Module | audit.Stray
 	}
 	if listed("worktree", call.words[0]) && listed("move remove", call.words[call.nameLength-1]) {
 		reach |= audit.Worktree
@@ -177,7 +181,7 @@ func (p *plan) surveyRelated(ctx context.Context) error {
 	case config.AuditOff:
 		return nil
 	case config.AuditRefuseRepo:
-		reach = audit.Everything
+		reach |= audit.Everything
 	}
 	return p.survey.Extend(ctx, reach)
 }

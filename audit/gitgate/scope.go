@@ -131,7 +131,10 @@ func (p *plan) inputPaths() ([]string, error) {
 		if _, err := os.Lstat(path); err != nil || input == "-" || audit.IsNullDevice(input) || input == "/dev/stdin" {
 			continue
 		}
-		if slices.ContainsFunc(main.Config, func(e audit.Entry) bool { return e.Origin == path && audit.Config{e}.HasSecret() }) {
+		wholeFolders := p.call.Operation == "diff" && p.call.has("no-index")
+		if slices.ContainsFunc(main.Config, func(e audit.Entry) bool {
+			return (e.Origin == path || wholeFolders && audit.Within(e.Origin, path)) && audit.Config{e}.HasSecret()
+		}) {
 			return nil, refusef("%s holds a credential; `git config --list` shows it without", path)
 		}
 		// The guard judges the operands of a native call by its own list of paths.

@@ -59,6 +59,11 @@ func (p *plan) consequence() string {
 		}
 		addresses = append(addresses, c.address)
 	}
+	for _, f := range p.survey.Main.Findings {
+		if f.Rule == audit.RuleLFSURL && len(addresses) > 0 {
+			addresses = append(addresses, f.Value+" (LFS files)")
+		}
+	}
 	where := strings.Join(addresses, " and ")
 	switch {
 	case p.call.pushes && p.call.Tier == Destructive:
