@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -38,8 +37,8 @@ func environment(inherited environ.Env, settings config.Git) environ.Env {
 	})
 	if settings.UserConfig == config.UserConfigHide {
 		env = env.Without("GIT_ASKPASS", "SSH_ASKPASS").WithEntries(
-			"GIT_CONFIG_GLOBAL="+os.DevNull,
-			"GIT_CONFIG_SYSTEM="+os.DevNull,
+			"GIT_CONFIG_GLOBAL="+noConfig,
+			"GIT_CONFIG_SYSTEM="+noConfig,
 			"GIT_CONFIG_NOSYSTEM=1",
 		)
 	}

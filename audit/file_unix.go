@@ -12,6 +12,10 @@ import (
 // hookSuffix is what git also tries after a hook's name.
 const hookSuffix = ""
 
+// noConfig is a config file that reads as empty and cannot be written. Git
+// writes config by renaming, which as root would replace the device itself.
+const noConfig = "/dev/null/config"
+
 func statFile(path string) (fileState, error) {
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {

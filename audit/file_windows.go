@@ -12,6 +12,9 @@ import (
 // hookSuffix is what git also tries after a hook's name.
 const hookSuffix = ".exe"
 
+// noConfig is a config file that reads as empty and cannot be written.
+const noConfig = os.DevNull
+
 // fileBasicInfo is FILE_BASIC_INFO, the only place that has the change time.
 type fileBasicInfo struct {
 	created, accessed, modified, changed windows.Filetime

@@ -75,8 +75,6 @@ type Rule struct {
 	Handling Handling
 	// Override is the value that replaces a finding when the user has none.
 	Override *string
-	// Unmeasured marks keys that git documents, but that no experiment can set off.
-	Unmeasured bool
 
 	harmless func(*Repository, Entry) bool
 }

@@ -163,10 +163,16 @@ func (s *Survey) Repositories() []*Repository {
 }
 
 // Query runs a git command that only reads, in a surveyed repository, and
-// returns its output. The command must not be one that converts files or shows
-// differences, since only the index, hooks and transports are made safe here.
+// returns its output. The command must not be one that converts files, shows
+// differences or writes the index, since only reading it is made safe here.
 func (s *Survey) Query(ctx context.Context, repo *Repository, stdin io.Reader, args ...string) (string, error) {
-	safe := []string{"-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false"}
+	var safe []string
+	for _, pin := range []string{
+		"core.fsmonitor=false",
+		"log.showSignature=false",
+	} {
+		safe = append(safe, "-c", pin)
+	}
 	env := s.Env
 	if repo == s.Main && s.IndexFile != "" {
 		env = env.With("GIT_INDEX_FILE", s.IndexFile)
@@ -191,7 +197,10 @@ func (e *ExitError) Error() string {
 func (s *Survey) run(ctx context.Context, dir string, env environ.Env, stdin io.Reader, args []string) (string, error) {
 	const maxStdout, maxStderr = 256 << 20, 4 << 10
 	stdout, stderr := &boundedBuffer{limit: maxStdout}, &boundedBuffer{limit: maxStderr}
-	env = env.WithEntries("LC_ALL=C", "GIT_ALLOW_PROTOCOL=", "GIT_OPTIONAL_LOCKS=0")
+	env = env.WithEntries(
+		"LC_ALL=C",
+		"GIT_ALLOW_PROTOCOL=",
+	)
 	launcher := s.auditor.launcher
 	result := launcher.Exec(ctx, launch.Program{Path: s.Git, Args: args, Env: env, Policy: launcher.Settings.Sandbox.GitPolicy},
 		launch.Options{Dir: dir, Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: s.auditor.Timeout, Sandbox: s.request.Sandbox})

@@ -130,7 +130,7 @@ var table = []Rule{
 		// Git for Windows keeps these variables from its children, which would lose the pins.
 		ID: "core.unsetenvvars", Keys: "core.unsetenvvars",
 		Effect: StartsProgram, Triggers: Start, Handling: Overridden, harmless: keepsVariables,
-		Override: &perlLib, Unmeasured: true,
+		Override: &perlLib,
 	},
 
 	// Programs that do real work: switching one off would change data. Their
@@ -213,7 +213,7 @@ var table = []Rule{
 	{
 		// Without these a commit can write to .git under another of its names, such as GIT~1.
 		ID: "core.protectntfs", Keys: "core.protectntfs core.protecthfs",
-		Effect: LoadsConfig, Triggers: Checkout | Receive, Handling: NeedsTrust, harmless: isTrue, Unmeasured: true,
+		Effect: LoadsConfig, Triggers: Checkout | Receive, Handling: NeedsTrust, harmless: isTrue,
 	},
 
 	// Programs of commands that the gate does not offer.
@@ -240,7 +240,7 @@ var table = []Rule{
 	},
 	{
 		ID: "guitool.*.cmd", Keys: "guitool.*.cmd instaweb.httpd instaweb.browser instaweb.modulepath gitcvs.logfile gitcvs.*.logfile",
-		Effect: StartsProgram, Triggers: Tool, Handling: Unreachable, Unmeasured: true,
+		Effect: StartsProgram, Triggers: Tool, Handling: Unreachable,
 	},
 
 	// Files outside the repository.
@@ -280,11 +280,11 @@ var table = []Rule{
 	},
 	{
 		ID: "submodule.*.gitdir", Keys: "submodule.*.gitdir",
-		Effect: WritesOutside, Triggers: Submodule, Handling: NeedsTrust, harmless: isOwnPath, Unmeasured: true,
+		Effect: WritesOutside, Triggers: Submodule, Handling: NeedsTrust, harmless: isOwnPath,
 	},
 	{
 		ID: "fsmonitor.socketdir", Keys: "fsmonitor.socketdir",
-		Effect: WritesOutside, Handling: Reported, Unmeasured: true,
+		Effect: WritesOutside, Handling: Reported,
 	},
 	{
 		ID: "blame.ignorerevsfile", Keys: "blame.ignorerevsfile",
@@ -298,7 +298,7 @@ var table = []Rule{
 	{
 		ID: "mailmap.file", Keys: "mailmap.file diff.orderfile core.excludesfile core.attributesfile fsck.skiplist fetch.fsck.skiplist " +
 			"receive.fsck.skiplist gpg.ssh.allowedsignersfile gpg.ssh.revocationfile",
-		Effect: ReadsOutside, Handling: Reported, harmless: isOwnPath, Unmeasured: true,
+		Effect: ReadsOutside, Handling: Reported, harmless: isOwnPath,
 	},
 
 	// Remote operations.
@@ -344,10 +344,10 @@ var table = []Rule{
 			"http.proxysslkey http.followredirects http.delegation http.*.sslverify http.*.sslcainfo http.*.sslcapath http.*.sslcert " +
 			"http.*.sslkey http.*.proxysslcainfo http.*.proxysslcert http.*.proxysslkey http.*.followredirects http.*.delegation " +
 			"transfer.bundleuri promisor.acceptfromserver promisor.acceptfromserverurl",
-		Effect: Redirects, Triggers: Transport, Handling: NeedsTrust, harmless: keepsTransportDefault, Unmeasured: true,
+		Effect: Redirects, Triggers: Transport, Handling: NeedsTrust, harmless: keepsTransportDefault,
 	},
 	{
 		ID: RuleLFSURL, Keys: lfsURLKeys,
-		Effect: Redirects, Triggers: Push | LFS, Handling: Shown, harmless: isHostOfARemote, Unmeasured: true,
+		Effect: Redirects, Triggers: Push | LFS, Handling: Shown, harmless: isHostOfARemote,
 	},
 }

@@ -49,7 +49,7 @@ func driverHardening() []experiment {
 }
 
 func traps() []trap {
-	return slices.Concat(hookTraps(), driverTraps(), toolTraps(), transportTraps(), redirectTraps(), fileTraps(), hiddenTraps())
+	return slices.Concat(hookTraps(), driverTraps(), toolTraps(), transportTraps(), redirectTraps(), fileTraps(), hiddenTraps(), indirectTraps())
 }
 
 func policy(p config.AuditPolicy) step { return func(l *lab) { l.settings.Git.Audit = p } }

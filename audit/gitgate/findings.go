@@ -119,7 +119,7 @@ func (p *plan) explain(untrusted []audit.Finding) (config.Permission, string) {
 	if relation := untrusted[0].Repository.Relation; relation&(audit.Remote|audit.Stray) == 0 {
 		root = p.survey.Main.Root()
 	}
-	advice := fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(commandLine([]string{root}), "git "))
+	advice := fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(CommandLine([]string{root}), "git "))
 	if policy := p.settings.Git.Audit; policy != config.AuditNeutralize {
 		return config.Deny, fmt.Sprintf("git %s is refused because git.audit is %s and this is not trusted: %s; %s", p.call.Operation, policy, list, advice)
 	}

@@ -71,7 +71,7 @@ func (g *Gate) Check(ctx context.Context, request Request) Decision {
 // Options.Timeout a network operation gets git.network_timeout, and another
 // call gets run.timeout if it is captured.
 func (g *Gate) Run(ctx context.Context, request Request, options launch.Options) launch.Result {
-	entry := g.launcher.Journal.Enter(journal.Git, commandLine(request.Args))
+	entry := g.launcher.Journal.Enter(journal.Git, CommandLine(request.Args))
 	result := g.run(ctx, request, options)
 	entry.Exit(result.Logged())
 	return result
@@ -101,7 +101,7 @@ func (g *Gate) run(ctx context.Context, request Request, options launch.Options)
 	defer hooks.remove()
 	var proxy *launch.ProxyLease
 	network := p.call.triggers&audit.Transport != 0
-	if network {
+	if network && !p.staysLocal() {
 		if proxy, err = g.launcher.Proxy(ctx); err != nil {
 			return launch.NotRun(launch.Refused, err.Error())
 		}
@@ -122,8 +122,8 @@ func (g *Gate) run(ctx context.Context, request Request, options launch.Options)
 	return g.launcher.Exec(ctx, program, options)
 }
 
-// commandLine writes a call as it would be typed into bash.
-func commandLine(args []string) string {
+// CommandLine writes a call as it would be typed into bash.
+func CommandLine(args []string) string {
 	words := []string{"git"}
 	for _, arg := range args {
 		if arg == "" || strings.ContainsAny(arg, " \t\n\"'\\$`&|;<>()*?[]{}#!") {

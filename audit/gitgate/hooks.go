@@ -126,9 +126,10 @@ func (p *plan) writeStubs(ctx context.Context, dir string, hooks []approvedHook)
 			}
 			body = check + body
 		}
-		// The pin reaches submodules too, and git runs a hook at the top of its work tree.
+		// The pin reaches submodules too. Git runs a hook at the top of its work tree, except in a clone.
 		if p.call.Operation != "worktree add" && hook.repo.WorkTree != "" {
-			body = "if [ . -ef " + shellPath(hook.repo.WorkTree) + " ]; then\n" + body + "\nfi"
+			body = fmt.Sprintf("if [ . -ef %s ] && { [ -z \"$GIT_DIR\" ] || [ \"$GIT_DIR\" -ef %s ]; }; then\n%s\nfi",
+				shellPath(hook.repo.WorkTree), shellPath(hook.repo.GitDir), body)
 		}
 		scripts[hook.Event] += body + "\n"
 	}

@@ -58,7 +58,7 @@ func (g *Gate) decide(ctx context.Context, request Request) (*plan, Decision) {
 }
 
 func (p *plan) question() string {
-	return fmt.Sprintf("%s needs approval: %s", commandLine(p.request.Args), strings.Join(p.questions, ", and "))
+	return fmt.Sprintf("%s needs approval: %s", CommandLine(p.request.Args), strings.Join(p.questions, ", and "))
 }
 
 func (p *plan) askf(format string, args ...any) {
@@ -109,7 +109,7 @@ func (p *plan) understand(ctx context.Context) error {
 		}
 		args = append(args, words[1:]...)
 	}
-	return unknownf("the aliases of %s lead round in a circle; run the command that they stand for", commandLine(p.request.Args))
+	return unknownf("the aliases of %s lead round in a circle; run the command that they stand for", CommandLine(p.request.Args))
 }
 
 func (p *plan) surveyMain(ctx context.Context) (err error) {
@@ -137,6 +137,9 @@ func (p *plan) unaudited() bool { return p.settings.Git.Audit == config.AuditOff
 
 // checkConfig judges the keys that the call sets, by the audit's table.
 func (p *plan) checkConfig(context.Context) error {
+	if p.call.userConfig && p.settings.Git.UserConfig == config.UserConfigHide {
+		return refusef("the user's git config cannot be written while git.user_config is hide; set the key in the repository, or ask the user to set it")
+	}
 	for _, entry := range slices.Concat(p.call.config, p.call.sets) {
 		rule, _ := p.survey.Main.Judge(entry)
 		key, value := entry.Masked()

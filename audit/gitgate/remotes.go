@@ -169,6 +169,12 @@ func (p *plan) protocols() []string {
 	return allowed
 }
 
+// staysLocal reports whether all that the call can contact is on this machine.
+func (p *plan) staysLocal() bool {
+	return len(p.contacts) > 0 && !p.call.recurses && p.call.triggers&audit.LFS == 0 &&
+		!slices.ContainsFunc(p.contacts, func(c contact) bool { return c.url.Protocol != "file" })
+}
+
 // contactsBundle reports whether a remote is a file, which has no service to name.
 func (p *plan) contactsBundle() bool {
 	return slices.ContainsFunc(p.contacts, func(c contact) bool {

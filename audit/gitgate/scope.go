@@ -37,7 +37,7 @@ func (p *plan) checkScope(context.Context) error {
 		excesses = append(excesses, "it writes to the user's git config, outside "+name)
 	}
 	if len(excesses) > 0 && p.settings.Git.Scope == config.ScopeAllowlist {
-		return refusef("%s is refused: %s; ask the user to add the folder to git.scope_paths", commandLine(p.request.Args), excesses[0])
+		return refusef("%s is refused: %s; ask the user to add the folder to git.scope_paths", CommandLine(p.request.Args), excesses[0])
 	}
 	for _, path := range inputs {
 		if outside(path) {
@@ -87,8 +87,10 @@ func (p *plan) writtenRepositories() []string {
 
 func (p *plan) outputPaths() []string {
 	var paths []string
+	// An export opens its output. Other commands rename a file over it, which as root replaces a device.
+	exports := p.call.triggers&audit.Write == 0 && p.call.Operation != "bundle create"
 	for _, output := range p.call.outputs {
-		if output == "-" || audit.IsNullDevice(output) || output == "/dev/stdout" {
+		if output == "-" || exports && (audit.IsNullDevice(output) || output == "/dev/stdout") {
 			continue
 		}
 		paths = append(paths, audit.Resolve(p.survey.Dir, output))

@@ -40,7 +40,7 @@ func (p *plan) checkTier(context.Context) error {
 	for _, r := range rulings {
 		switch r.permission {
 		case config.Deny:
-			return refusef("%s is refused because %s is deny; ask the user to run it, or to change that setting", commandLine(p.request.Args), r.setting)
+			return refusef("%s is refused because %s is deny; ask the user to run it, or to change that setting", CommandLine(p.request.Args), r.setting)
 		case config.Ask:
 			asking = append(asking, r.setting)
 		}

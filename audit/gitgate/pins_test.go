@@ -1,0 +1,182 @@
+package gitgate
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"shellgate/internal/config"
+	"shellgate/internal/testprog"
+	"shellgate/launch"
+)
+
+func TestUsersSettingsKeepWorking(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("../home/system", "[core]\n\tautocrlf = true\n")
+	w.Env = w.Env.Without("GIT_CONFIG_NOSYSTEM").With("GIT_CONFIG_SYSTEM", w.Path("../home/system"))
+	w.Write("../home/.config/git/ignore", ".env\n")
+	w.Write("r/.env", "secret")
+	w.Write("r/text", "a\r\nb\r\n")
+	w.run("r", "add -A")
+	w.run("r", "commit -m x")
+	w.wantText(w.plain("r", "show --format=%an --name-only"), "Test\n\ntext")
+	w.wantText(w.plain("r", "show HEAD:text"), "a\nb")
+}
+
+func TestUsersSigningKeepsWorking(t *testing.T) {
+	t.Parallel()
+	keygen := testprog.Need(t, "ssh-keygen")
+	w := newWorld(t)
+	w.Check(exec.CommandContext(t.Context(), keygen, "-q", "-t", "ed25519", "-N", "", "-f", w.Path("../home/key")).Run())
+	w.Write("../home/signers", "test@example.com "+w.Read("../home/key.pub"))
+	w.Append("../home/.gitconfig", "[commit]\n\tgpgSign = true\n[gpg]\n\tformat = ssh\n[gpg \"ssh\"]\n\tallowedSignersFile = ~/signers\n"+
+		"[user]\n\tsigningKey = "+w.Slashed("../home/key")+"\n")
+	w.Git("r", "config", "gpg.ssh.program", "the-repositorys")
+	w.run("r", "commit --allow-empty -m signed")
+	w.wantText(w.run("r", "log -1 --format=%G?"), "G")
+}
+
+func TestUsersSSHKeepsWorking(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addOrigin()
+	w.Git("r", "remote", "set-url", "origin", "example.invalid:"+w.Slashed("origin.git"))
+	w.Git("r", "config", "core.sshCommand", "the-repositorys")
+	ssh := func(name string) string {
+		w.Write("../home/my "+name, w.Script(name)+"for last; do :; done\neval \"git ${last#git-}\"\n")
+		return w.Slashed("../home/my " + name)
+	}
+	w.Git(".", "config", "--global", "ssh.variant", "ssh")
+	for _, c := range []struct {
+		name   string
+		choose func(program string)
+	}{
+		{"variable", func(program string) { w.Env = w.Env.With("GIT_SSH", program) }},
+		{"key", func(program string) { w.Git(".", "config", "--global", "core.sshCommand", quote(program)) }},
+		{"setting", func(program string) { w.Settings.Git.SSHCommand = program }},
+	} { // each outranks the one before
+		c.choose(ssh(c.name))
+		w.run("r", "push origin main:"+c.name)
+		w.wantMarks(c.name)
+	}
+}
+
+func TestHiddenUserConfigHidesCredentials(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addOrigin()
+	url, _ := w.serveGit()
+	w.plain("r", "config credential.helper store")
+	w.run("r", "ls-remote "+url) // the user's helper answers, and store keeps the answer
+	w.Settings.Git.UserConfig = config.UserConfigHide
+	if result := w.start(w.request("r", "ls-remote "+url)); !strings.Contains(result.Stderr.Text, "could not read Username") {
+		t.Errorf("%s: %s%s", result.Outcome, result.Reason, result.Stderr.Text)
+	}
+	w.Write("../home/.gitconfig", "")
+	w.plain("r", "ls-remote "+url)
+}
+
+func TestPartialCloneFetchesWhatItLacks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.plain("r", "config uploadpack.allowFilter true")
+	w.run(".", "clone --filter=blob:none --no-checkout file://"+w.Slashed("r")+" partial")
+	w.wantText(w.run("partial", "rev-list --objects --missing=print --quiet HEAD")[:1], "?")
+	w.wantText(w.run("partial", "show HEAD:file"), "one")
+}
+
+func TestInheritedIndexFileIsUsedAndAudited(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Repo("r/sub")
+	shared := w.Env
+	w.Env = shared.With("GIT_INDEX_FILE", w.Path("scratch-index"))
+	w.run("r", "add sub")
+	w.Write("r/sub/.git/info/attributes", "* filter=x\n")
+	w.Append("r/sub/.git/config", "[filter \"x\"]\n\tclean = program\n")
+	w.want(ask, "status", "filter.x.clean")
+	w.Env = shared
+	w.wantText(w.run("r", "ls-files"), "file")
+}
+
+// Each of these hides a filter from an audit that reads the repository only nearly as git does.
+func TestAuditReadsTheLayoutAsGitDoes(t *testing.T) {
+	t.Parallel()
+	arm := func(w world, dir string) {
+		w.Git(dir, "config", "filter.x.clean", w.Mark("filter")+"; cat")
+		w.Write(dir+"/.gitattributes", "* filter=x\n")
+		w.Write(dir+"/file", "two\n")
+	}
+	for name, prepare := range map[string]func(world){
+		"NUL in commondir": func(w world) {
+			arm(w, "r")
+			w.Write("r/.git/commondir", ".\x00ignored")
+		},
+		"core.worktree in an include, which git ignores": func(w world) {
+			w.Repo("r/sub")
+			w.Commit("r")
+			arm(w, "r/sub")
+			w.Write("r/decoy/.git", "gitdir: ../.git\n")
+			w.Write("r/.git/extra", "[core]\n\tworktree = ../decoy\n")
+			w.plain("r", "config include.path extra")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			prepare(w)
+			w.want(ask, "status", "filter.x.clean")
+			w.plain("r", "status")
+			w.wantMarks("filter")
+		})
+	}
+}
+
+func TestIndexThatLeavesTheWorkTreeIsRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("r/up/planted", "text")
+	w.Commit("r")
+	index := bytes.Replace([]byte(w.Read("r/.git/index")), []byte("up/planted"), []byte("../planted"), 1)
+	sum := sha1.Sum(index[:len(index)-sha1.Size])
+	w.Write("r/.git/index", string(append(index[:len(index)-sha1.Size], sum[:]...)))
+	w.Write("planted", "the user's\n")
+	for _, line := range []string{"diff", "grep user", "checkout-index -a"} {
+		if result := w.start(w.request("r", line)); result.Outcome != launch.Failed || !strings.Contains(result.Reason, "outside the work tree") {
+			t.Errorf("%s: %s: %s", line, result.Outcome, result.Reason)
+		}
+	}
+	if !strings.Contains(w.plain("r", "diff"), "the user's") {
+		t.Error("control: plain git did not show the file outside")
+	}
+	w.Check(os.Remove(w.Path("r/.git/index")))
+	w.run("r", "reset")
+}
+
+func TestSubmoduleOfAnotherCommitIsAudited(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Repo("r/sub")
+	w.Commit("r")
+	w.plain("r", "rm --cached sub")
+	w.Git("r/sub", "config", "diff.default.textconv", w.Mark("textconv")+"; cat")
+	got := w.run("r", "show --submodule=diff")
+	w.wantMarks("")
+	w.wantText(got, w.plain("r", "show --submodule=diff"))
+	w.wantMarks("textconv")
+}
+
+func TestSubmodulesTransportDoesNotStopAPush(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Repo("r/sub")
+	w.Commit("r")
+	w.addOrigin()
+	w.plain("r/sub", "config http.sslVerify false")
+	w.run("r", "push origin main:new")
+	w.want(ask, "pull origin main", "http.sslverify")
+}
