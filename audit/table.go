@@ -12,6 +12,7 @@ const (
 	RuleTextconv       = "diff.*.textconv"
 	RuleRemoteHelper   = "remote.*.url"
 	RuleGitProxy       = "core.gitproxy"
+	RuleExternalDiff   = "diff.external"
 	RuleLFSURL         = "lfs.url"
 	RuleRebaseTodo     = "rebase-todo"
 	RuleSymlink        = "git-dir-symlink"
@@ -90,7 +91,7 @@ var table = []Rule{
 	{
 		// The flag --no-ext-diff does the work. The override covers the diff
 		// of a submodule, which the flag does not reach.
-		ID: "diff.external", Keys: "diff.external diff.*.command",
+		ID: RuleExternalDiff, Keys: "diff.external diff.*.command",
 		Effect: StartsProgram, Triggers: Diff, Handling: Overridden, harmless: isEmpty,
 		Override: &blank,
 	},

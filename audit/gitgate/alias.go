@@ -21,7 +21,11 @@ func (p *plan) isFreeName(command string) bool {
 // expandAlias splits an alias into words by git's rules.
 func expandAlias(alias audit.Entry) ([]string, error) {
 	if strings.HasPrefix(alias.Value, "!") {
-		return nil, unknownf("%s is a shell command (%s); run that command itself", alias.Key, alias.Value)
+		refuse := unknownf // the user may have good reason for an alias of their own
+		if alias.Scope == audit.ScopeCommand {
+			refuse = refusef
+		}
+		return nil, refuse("%s is a shell command (%s); run that command itself", alias.Key, alias.Value)
 	}
 	var words []string
 	var word []byte

@@ -267,6 +267,9 @@ func (c *Call) fetches() bool {
 	return c.triggers&audit.Transport != 0 && !c.pushes && c.Operation != "ls-remote"
 }
 
+// diffsSubmodules reports whether git starts a diff of its own in each submodule.
+func (c *Call) diffsSubmodules() bool { return slices.Contains(c.values("submodule"), "diff") }
+
 // raise lifts the tier to at least t.
 func (c *Call) raise(t Tier) {
 	order := []Tier{Read, Write, Fetch, Push, Destructive}

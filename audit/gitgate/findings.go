@@ -40,11 +40,17 @@ func (p *plan) blockers(ctx context.Context) []audit.Finding {
 		case drivers.steersDownloads(ctx, f):
 			blockers = append(blockers, f)
 		case !p.affects(f), f.Handling == audit.Shown && p.settings.Git.Audit == config.AuditNeutralize:
-		case !neutralizing, f.Handling == audit.NeedsTrust && drivers.needs(ctx, f):
+		case !neutralizing, p.overrideFails(f), f.Handling == audit.NeedsTrust && drivers.needs(ctx, f):
 			blockers = append(blockers, f)
 		}
 	}
 	return append(blockers, p.remoteBlockers()...)
+}
+
+// overrideFails reports whether the blank that replaces an external diff would
+// be run, by a diff that --no-ext-diff does not reach.
+func (p *plan) overrideFails(f audit.Finding) bool {
+	return f.Rule == audit.RuleExternalDiff && p.call.diffsSubmodules() && p.approved.Value("", f.Entry.Key) == ""
 }
 
 // affects reports whether the finding would take effect if git ran as it is.

@@ -168,6 +168,8 @@ func TestSubmoduleOfAnotherCommitIsAudited(t *testing.T) {
 	w.wantMarks("")
 	w.wantText(got, w.plain("r", "show --submodule=diff"))
 	w.wantMarks("textconv")
+	w.plain("r/sub", "config diff.external program")
+	w.want(ask, "show --submodule=diff", "diff.external")
 }
 
 func TestSubmodulesTransportDoesNotStopAPush(t *testing.T) {

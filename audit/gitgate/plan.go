@@ -117,7 +117,8 @@ func (p *plan) surveyMain(ctx context.Context) (err error) {
 		Dir:    joinPath(p.machine.NativePath(cmp.Or(p.request.Dir, ".")), cmp.Or(p.call.dir, ".")),
 		GitDir: p.call.gitDir, WorkTree: p.call.workTree, Sandbox: p.request.Sandbox,
 	}
-	opensNone := p.call.creates || p.call.Operation == "version"
+	// Setting safe.directory must work where the audit fails for the lack of it.
+	opensNone := p.call.creates || p.call.Operation == "version" || p.call.userConfig && p.call.words[0] == "config"
 	if !opensNone {
 		p.survey, err = p.auditor.Survey(ctx, request)
 	}
@@ -145,6 +146,10 @@ func (p *plan) checkConfig(context.Context) error {
 		key, value := entry.Masked()
 		forOneCall := entry.Scope == audit.ScopeCommand && !slices.Contains(p.call.sets, entry)
 		switch {
+		case entry.Key == "safe.directory" && forOneCall:
+			return unknownf("the audit does not see -c safe.directory; use `git config --global --add safe.directory DIR`, which asks the user")
+		case entry.Key == "safe.directory" && !strings.HasSuffix(value, "*"):
+			p.askf("it lets git use %s, which belongs to another user", value)
 		case entry.Key.Privileged(), entry.Key == "core.hookspath" && !audit.IsNullDevice(entry.Value):
 			return refusef("setting %s can make git start a program; ask the user to set it", key)
 		case rule == nil, rule.Handling == audit.Reported, rule.Handling == audit.Shown:
@@ -174,7 +179,7 @@ func (p *plan) surveyRelated(ctx context.Context) error {
 		reach |= audit.Module
 	}
 	// These enter the submodules of other commits, which the index knows nothing of.
-	if slices.Contains(call.values("submodule"), "diff") || call.recurses && call.Operation == "pull" {
+	if call.diffsSubmodules() || call.recurses && call.Operation == "pull" {
 		reach |= audit.Gitlink | audit.Module | audit.Stray
 	}
 	if listed("worktree", call.words[0]) && listed("move remove", call.words[call.nameLength-1]) {

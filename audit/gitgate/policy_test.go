@@ -173,6 +173,7 @@ func TestFailedAuditRunsNothing(t *testing.T) {
 	if result.Outcome != launch.Failed || !strings.Contains(result.Reason, "could not be audited") || w.plain("r", "branch --list new") != "" {
 		t.Errorf("%s: %s", result.Outcome, result.Reason)
 	}
+	w.want(ask, "config --global --add safe.directory /srv/app", "another user")
 	w.plain("r", "branch new")
 	w.Check(os.Remove(w.Path("r/.git/extra")))
 	w.run("r", "branch -d new")
@@ -191,6 +192,8 @@ func TestNativeCallIsJudgedWithoutThePins(t *testing.T) {
 	native(allow, "-C made-by-the-script status")
 	native(ask, "svn fetch")
 	native(deny, "rebase -x x")
+	native(deny, "-c alias.x='!sh' x")
+	native(ask, "-c safe.directory=/srv/app status", "config --global --add")
 	w.plain("r", "config core.fsmonitor x")
 	native(ask, "status", "core.fsmonitor", "shellgate git")
 	native(allow, "log")

@@ -53,6 +53,10 @@ func (p *plan) scope() (roots []string, name string) {
 	roots, name = slices.Clone(p.settings.Git.ScopePaths), "git.scope_paths"
 	if p.settings.Git.Scope == config.ScopeWorkspace {
 		roots, name = append(roots, p.machine.Temp()), "the workspace"
+		// Agents write /tmp literally, also where TMPDIR is somewhere else.
+		if !p.machine.Windows() && !audit.Within(audit.RealPath(p.machine.Home()), audit.RealPath("/tmp")) {
+			roots = append(roots, "/tmp")
+		}
 		if p.machine.Workspace != "" {
 			roots = append(roots, p.machine.Workspace)
 		}

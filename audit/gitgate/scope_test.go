@@ -2,6 +2,7 @@ package gitgate
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -38,6 +39,18 @@ func TestScope(t *testing.T) {
 	each(deny, "git.scope_paths")
 	w.want(allow, "commit -m x")
 	w.want(deny, "log --output=../r2")
+}
+
+func TestSlashTmpIsATempFolder(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("git.exe takes /tmp for a folder of the current drive")
+	}
+	w := newWorld(t)
+	w.Env = w.Env.With("HOME", "/nonexistent")
+	w.want(allow, "clone . /tmp/scratch")
+	w.Env = w.Env.With("HOME", "/tmp/nonexistent")
+	w.want(ask, "clone . /tmp/scratch")
 }
 
 func TestScopeFollowsLinks(t *testing.T) {
