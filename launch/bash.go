@@ -14,16 +14,26 @@ type BashCall struct {
 	Args    []string // NAME first
 }
 
-// bashStub reads two NUL-terminated parts from the script file and evaluates
-// them: our prologue, then the script. Unlike running a file, this keeps $0, line
-// numbers and BASH_SOURCE as -c has them. It is one line for the same reason.
+// bashStub reads two parts from the script file and evaluates them: our prologue,
+// then the script. Unlike running a file, this keeps $0, line numbers and
+// BASH_SOURCE as -c has them. It is one line for the same reason.
 func bashStub(windows bool) string {
-	const read = `{ IFS= LC_ALL=C read -rd '' __shellgate && IFS= LC_ALL=C read -rd '' BASH_EXECUTION_STRING; } `
 	const run = `eval "$__shellgate"; eval -- "$BASH_EXECUTION_STRING"`
 	if windows {
-		return read + `<"$` + scriptVariable + `" || exit 125; ` + run
+		return `{ IFS=' ' read -r __shellgate BASH_EXECUTION_STRING && LC_ALL=C read -rN "$__shellgate" __shellgate && ` +
+			`LC_ALL=C read -rN "$BASH_EXECUTION_STRING" BASH_EXECUTION_STRING; } <"$` + scriptVariable + `" || exit 125; ` + run
 	}
-	return read + `<&"$` + scriptVariable + `" || exit 125; eval "exec $` + scriptVariable + `<&-"; ` + run
+	return `{ IFS= LC_ALL=C read -rd '' __shellgate && IFS= LC_ALL=C read -rd '' BASH_EXECUTION_STRING; } ` +
+		`<&"$` + scriptVariable + `" || exit 125; eval "exec $` + scriptVariable + `<&-"; ` + run
+}
+
+// frameForStub marks where the two parts end. MSYS's bash looks for a delimiter
+// with a system call for each byte, and macOS's is too old to read by length.
+func frameForStub(windows bool, prologue, script string) string {
+	if windows {
+		return fmt.Sprintf("%d %d\n", len(prologue), len(script)) + prologue + script
+	}
+	return prologue + "\x00" + script + "\x00"
 }
 
 // prepareBash completes a bash command. It returns a nil file if none is needed.
@@ -48,10 +58,23 @@ func (l *Launcher) setBashArguments(c *command, options []string, text string, a
 	c.argv = append(append(append(c.argv, options...), "-c", "--", text), args...)
 }
 
-// bashPayload returns the script file's content. It takes BASH_ENV out of the
-// command's environment and into the prologue, to run after enter, which moves a
-// waiting shell to the call's directory.
+// bashPayload returns the script file's content.
 func (l *Launcher) bashPayload(c *command, call BashCall, enter string) (string, error) {
+	prologue, err := l.bashPrologue(c, call, enter)
+	if err != nil {
+		return "", err
+	}
+	text := call.Text
+	if l.Machine.Windows() {
+		text = redirectNulToDevice(text)
+	}
+	return frameForStub(l.Machine.Windows(), prologue, withFinalExit(text)), nil
+}
+
+// bashPrologue returns what runs before a script. It takes BASH_ENV out of the
+// command's environment, to run after enter, which moves a waiting shell to the
+// call's directory.
+func (l *Launcher) bashPrologue(c *command, call BashCall, enter string) (string, error) {
 	prologue := []string{"unset __shellgate " + scriptVariable, enter}
 	if len(call.Args) > 0 {
 		prologue = append(prologue, "BASH_ARGV0="+quoteBash(call.Args[0]), "set -- "+quoteBash(call.Args[1:]...))
@@ -70,12 +93,10 @@ func (l *Launcher) bashPayload(c *command, call BashCall, enter string) (string,
 		}
 		prologue = append(prologue, ". "+quoteBash(path))
 	}
-	text := call.Text
 	if l.Machine.Windows() {
-		prologue = append(prologue, switchWrappers(text))
-		text = redirectNulToDevice(text)
+		prologue = append(prologue, switchWrappers(call.Text))
 	}
-	return strings.Join(append(prologue, ":"), "\n") + "\x00" + withFinalExit(text) + "\x00", nil
+	return strings.Join(append(prologue, ":"), "\n"), nil
 }
 
 // withFinalExit keeps a script's ERR trap from firing a second time, for the

@@ -66,8 +66,7 @@ func (l *Launcher) bashDialogue(marked func(string) string) dialogue {
 			if l.Settings.Shell.Login {
 				c.argv = append(c.argv, "-l")
 			}
-			payload, err := l.bashPayload(c, BashCall{}, "")
-			prologue, _, _ := strings.Cut(payload, "\x00")
+			prologue, err := l.bashPrologue(c, BashCall{}, "")
 			return marked(bashSetup) + prologue, err
 		},
 		file: func(script string) (string, error) {
