@@ -102,7 +102,7 @@ func nodeCompletions(node *kong.Node, words []string) (choices []string) {
 func valueChoices(value *kong.Value) (choices []string) {
 	switch {
 	case value.Enum != "":
-		return value.EnumSlice()
+		return enumChoices(value)
 	case value.Flag != nil && strings.Contains(value.Flag.PlaceHolder, "|"):
 		return strings.Split(value.Flag.PlaceHolder, "|")
 	case value.Name == "key":

@@ -30,8 +30,7 @@ type doctorReport struct {
 	Checks   []doctor.Result `json:"checks"`
 }
 
-// Validate is called by kong.
-func (c *doctorCmd) Validate() error {
+func (c *doctorCmd) checkArguments() error {
 	if c.Timeout <= 0 {
 		return errors.New("--timeout must be above zero")
 	}

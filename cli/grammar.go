@@ -20,7 +20,7 @@ type commandEntry struct {
 	summary   string // empty for a hidden command
 	example   string // the arguments
 	onFailure exitCode
-	grammar   reflect.Type // a kong struct; it, or each of its subcommands, has Run(*app) error
+	grammar   reflect.Type // a kong struct; it, or each of its subcommands, is a command
 }
 
 func commands() []commandEntry {
@@ -71,6 +71,15 @@ func (e commandEntry) parser(options ...kong.Option) (*kong.Kong, error) {
 	)...)
 }
 
+// trace matches arguments to the grammar. What is wrong with them is in the result's Error.
+func (e commandEntry) trace(args []string, options ...kong.Option) (*kong.Context, error) {
+	parser, err := e.parser(options...)
+	if err != nil {
+		return nil, err
+	}
+	return kong.Trace(parser, args)
+}
+
 // decodeVerbatim takes an argument as it is. kong's own way, through JSON, would replace bytes that are not UTF-8.
 func decodeVerbatim(ctx *kong.DecodeContext, target reflect.Value) error {
 	token, err := ctx.Scan.PopValue("string")
@@ -81,20 +90,22 @@ func decodeVerbatim(ctx *kong.DecodeContext, target reflect.Value) error {
 }
 
 func (a *app) runCommand(entry commandEntry, args []string) error {
-	helped := false
-	parser, err := entry.parser(kong.Writers(a.stdout, a.stderr), kong.Exit(func(int) { helped = true }))
+	call, err := entry.trace(args, kong.Writers(a.stdout, a.stderr))
 	if err != nil {
 		return err
 	}
-	call, err := parser.Parse(args)
-	if helped {
+	if wantsHelp(call) {
+		if err := call.PrintUsage(false); err != nil {
+			return err
+		}
 		_, err := fmt.Fprintf(a.stdout, "\nExample:\n  shellgate %s %s\n", entry.name, entry.example)
 		return err
 	}
+	called, err := bind(call)
 	if err != nil {
 		return fmt.Errorf("%w\n  for example: shellgate %s %s\n  more in: shellgate %[2]s --help", err, entry.name, entry.example)
 	}
-	return call.Run(a)
+	return called.Run(a)
 }
 
 func printOverview(out io.Writer) {

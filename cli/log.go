@@ -22,8 +22,7 @@ type logCmd struct {
 	JSON       bool `help:"Print JSON, an object a line."`
 }
 
-// Validate is called by kong.
-func (c *logCmd) Validate() error {
+func (c *logCmd) checkArguments() error {
 	if c.Lines < 0 {
 		return errors.New("--lines cannot be negative")
 	}

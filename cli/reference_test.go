@@ -63,16 +63,16 @@ func referenceRows(node *kong.Node, prefix string) (rows []string) {
 
 func TestEachCommandAcceptsItsExample(t *testing.T) {
 	for _, entry := range visibleCommands() {
-		parser, err := entry.parser()
+		example, _, _ := strings.Cut(strings.ReplaceAll(entry.example, " > ", " < "), " < ")
+		args, err := config.SplitCommand(example)
 		if err != nil {
 			t.Fatal(err)
 		}
-		example, _, _ := strings.Cut(strings.ReplaceAll(entry.example, " > ", " < "), " < ")
-		args, err := config.SplitCommand(example)
-		if err == nil {
-			_, err = parser.Parse(args)
-		}
+		call, err := entry.trace(args)
 		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := bind(call); err != nil {
 			t.Errorf("shellgate %s %s: %v", entry.name, entry.example, err)
 		}
 	}

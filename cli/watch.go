@@ -20,8 +20,7 @@ type watchCmd struct {
 	Command  []string      `arg:"" optional:"" sep:"none" help:"The host and its arguments, after --. Without one, watch a running host and exit with 1 when it stalls."`
 }
 
-// Validate is called by kong.
-func (c *watchCmd) Validate() error {
+func (c *watchCmd) checkArguments() error {
 	switch {
 	case c.Interval <= 0 || c.Timeout <= 0 || c.Stalls <= 0 || c.Grace < 0:
 		return errors.New("--interval, --timeout and --stalls must be above zero, and --grace not below it")
