@@ -4,7 +4,20 @@ project_name: shellgate
 builds:
   - env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: [-s -w]
+    ldflags: [-s -w -funcalign=8]
+    gcflags: # No inlining where no call's time is spent: it keeps the binary under 15 MB.
+      - crypto/...=-l
+      - math/big=-l
+      - net/...=-l
+      - vendor/...=-l
+      - compress/...=-l
+      - encoding/asn1=-l
+      - encoding/gob=-l
+      - encoding/xml=-l
+      - go/...=-l
+      - go.yaml.in/...=-l
+      - shellgate/doctor=-l
+      - shellgate/verify=-l
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [windows, linux, darwin]
     goarch: [amd64, arm64]
