@@ -15,7 +15,8 @@ func (j *judge) controlFiles(use shell.FileUse, routes []route) {
 			case element == ".git" && isGitControl(rest, use):
 				j.object(Ask, RuleGitControl, "changing %s can make git run programs; "+
 					"use git config for an ordinary setting, or ask the user to confirm it", shown(use.Path))
-			case len(rest) == 1 && isWiring(element, rest[0]):
+			case len(rest) == 1 && slices.ContainsFunc(wiring(element), func(file string) bool { return mayName(rest[0], file) }),
+				len(rest) == 0 && use.Tree && slices.ContainsFunc(wiring(element), func(file string) bool { return shell.Exists(use.Path + "/" + file) }):
 				j.ownSettings("changing " + shown(use.Path))
 			}
 		}
@@ -33,14 +34,15 @@ func isGitControl(r route, use shell.FileUse) bool {
 	return slices.ContainsFunc([]string{"config", "config.worktree", "commondir", "hooks"}, func(name string) bool { return mayName(r[0], name) })
 }
 
-func isWiring(folder, file string) bool {
+// wiring returns the files in a host's folder that can wire it to shellgate.
+func wiring(folder string) []string {
 	switch folder {
 	case ".claude":
-		return mayName(file, "settings.json") || mayName(file, "settings.local.json")
+		return []string{"settings.json", "settings.local.json"}
 	case ".codex":
-		return mayName(file, "hooks.json") || mayName(file, "config.toml")
+		return []string{"hooks.json", "config.toml"}
 	case ".gemini":
-		return mayName(file, "settings.json")
+		return []string{"settings.json"}
 	}
-	return false
+	return nil
 }

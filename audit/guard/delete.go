@@ -16,7 +16,7 @@ func (j *judge) recursiveDelete(c *shell.Command, use shell.FileUse) {
 	for len(emptied) > 1 && selectsAll(emptied.last()) {
 		emptied = emptied[:len(emptied)-1]
 	}
-	home, workspace := j.realRoute(j.system.Home), j.realRoute(j.place(j.Machine.Workspace))
+	home, workspace := j.realRoute(j.system.Home), j.workspace()
 	switch {
 	case !shell.Known(target[0]):
 		if c.File == "" {
@@ -28,15 +28,25 @@ func (j *judge) recursiveDelete(c *shell.Command, use shell.FileUse) {
 	case len(emptied) <= len(home) && emptied.overlaps(home):
 		j.object(Deny, RuleRecursiveDelete, "%s would delete %s, and with it the home folder; %s", c.Name, shown(path), deleteAdvice(c))
 	case target.below(workspace):
-		if len(emptied) == len(workspace)+1 && emptied.last() == ".git" {
-			j.object(Ask, RuleRecursiveDelete, "%s deletes %s, the workspace's history; ask the user to confirm it", c.Name, shown(path))
+		if j.reachesHistory(target[len(workspace):]) {
+			j.object(Ask, RuleRecursiveDelete, "%s deletes %s, and with it the workspace's history; "+
+				"leave .git out, or ask the user to confirm it", c.Name, shown(path))
 		}
 	case workspace.within(emptied):
 		j.object(Ask, RuleRecursiveDelete, "%s deletes %s, and with it the whole workspace; name the folders inside it instead", c.Name, shown(path))
-	case !j.isScratch(target, home):
+	case !j.isScratch(target, home) && !target.below(j.toolFolder()):
 		j.object(Ask, RuleRecursiveDelete, "%s deletes %s, which is outside the workspace and the temp folder; "+
 			"ask the user to confirm it, or delete only inside those", c.Name, shown(path))
 	}
+}
+
+// reachesHistory reports whether a route inside the workspace takes in its commits.
+func (j *judge) reachesHistory(r route) bool {
+	for len(r) > 1 && selectsAll(r.last()) {
+		r = r[:len(r)-1]
+	}
+	reaches := len(r) == 1 && r[0] == "**" || len(r) <= 2 && (r.overlaps(route{".git", "objects"}) || r.overlaps(route{".git", "refs"}))
+	return reaches && (r[0] == ".git" || shell.Exists(j.place(j.Machine.Workspace)+"/.git"))
 }
 
 // selectsAll reports whether a path element is a wildcard for all that a folder holds.

@@ -30,7 +30,7 @@ func (j *judge) nativeGit(c *shell.Command, args []string) {
 		return
 	}
 	rest = slices.Concat(j.gitEnvironment(c, dir), rest)
-	if !shell.Known(dir) {
+	if strings.HasPrefix(dir, shell.Unknown) {
 		if c.File == "" {
 			j.object(Ask, RuleNativeGit, "%s runs in a directory that is known only at run time, so its repository cannot be audited; "+
 				"write the path out, or %s", call(), instead)
@@ -64,15 +64,18 @@ func gitDirectory(c *shell.Command, args []string) (dir string, rest []string) {
 	return dir, append(rest, args...)
 }
 
-// matchingDirs expands the wildcards in a directory, as in "for d in */; do git -C $d …".
+// matchingDirs expands the wildcards in a directory, as in "for d in */; do git -C $d …",
+// and its unknown parts likewise. With no match it is the folder above, as for a new one.
 func (j *judge) matchingDirs(dir string) []string {
-	if !strings.ContainsAny(dir, "*?") {
+	dir = strings.ReplaceAll(dir, shell.Unknown, "*")
+	first := strings.IndexAny(dir, "*?")
+	if first < 0 {
 		return []string{dir}
 	}
-	if matches := slices.DeleteFunc(expand(dir), func(match string) bool { return !j.Machine.IsDir(match) }); len(matches) > 0 {
+	if matches := slices.DeleteFunc(shell.Expand(dir), func(match string) bool { return !j.Machine.IsDir(match) }); len(matches) > 0 {
 		return matches
 	}
-	return []string{j.dir}
+	return []string{dir[:strings.LastIndexByte(dir[:first], '/')+1]}
 }
 
 // checkGit puts one call through the gate and the audit.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,9 +41,10 @@ func (j *judge) gitEnvironment(c *shell.Command, dir string) (options []string) 
 func namesProgram(v shell.Variable) bool {
 	switch v.Name {
 	case "GIT_PAGER", "PAGER":
-		return !slices.Contains([]string{"cat", "/bin/cat", "/usr/bin/cat", "less", "more"}, v.Value)
+		return !isIdiom(`((/usr)?/bin/)?(cat|more|less( -[FRSXr]+)*)`, v.Value)
 	case "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "EDITOR", "VISUAL", "GIT_ASKPASS", "SSH_ASKPASS":
-		return !slices.Contains([]string{"true", ":", "false", "cat", "echo", "/bin/true", "/usr/bin/true", "/bin/false"}, v.Value)
+		const substitution = `sed( -[iEe]| -i\.bak| ''| ['"]?[\d,$]*s/[\w ^]*/[\w ]*/g?['"]?)+` // how agents edit a rebase's list
+		return !isIdiom(`((/usr)?/bin/)?(true|false|cat|echo)|:|`+substitution, v.Value)
 	case "GIT_SSH_COMMAND", "GIT_SSH":
 		return !isPlainSSH(v.Value)
 	case "GIT_ALLOW_PROTOCOL":
@@ -51,6 +53,10 @@ func namesProgram(v shell.Variable) bool {
 		return true
 	}
 	return false
+}
+
+func isIdiom(pattern, command string) bool {
+	return regexp.MustCompile(`^(` + pattern + `)$`).MatchString(command)
 }
 
 // isPlainSSH reports whether a command is ssh with a key, a port or options that start nothing.

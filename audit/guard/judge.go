@@ -79,6 +79,22 @@ func (j *judge) command(c *shell.Command) {
 	}
 }
 
+// toolFolder returns the hidden folder in the home folder that the present
+// script is installed in, as ~/.nvm/nvm.sh is, if it is. Such a script is a
+// tool: it may tidy that folder, and read the settings of its kind, such as ~/.npmrc.
+func (j *judge) toolFolder() route {
+	if j.source == "" {
+		return nil
+	}
+	script, home := j.realRoute(j.source), j.realRoute(j.system.Home)
+	if len(script) <= len(home)+1 || !script.below(home) || !strings.HasPrefix(script[len(home)], ".") || script.below(j.workspace()) {
+		return nil
+	}
+	return script[:len(home)+1]
+}
+
+func (j *judge) workspace() route { return j.realRoute(j.place(j.Machine.Workspace)) }
+
 // object adds a reason to the decision.
 func (j *judge) object(verdict Verdict, rule Rule, format string, args ...any) {
 	if len(j.decision.Reasons) == maxReasons && verdict.severity() <= j.decision.Verdict.severity() {

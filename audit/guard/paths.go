@@ -26,7 +26,7 @@ func (j *judge) realRoute(resolved string) route { return j.route(j.follow(resol
 
 // within reports whether r certainly is dir or lies below it.
 func (r route) within(dir route) bool {
-	if len(r) < len(dir) || !shell.Known(dir[0]) {
+	if len(dir) == 0 || len(r) < len(dir) || !shell.Known(dir[0]) {
 		return false
 	}
 	for i, element := range dir {
@@ -64,15 +64,6 @@ func mayName(pattern, name string) bool {
 }
 
 func hasWildcard(text string) bool { return strings.ContainsAny(text, "*?[") }
-
-// expand returns the local files that a path with wildcards matches.
-func expand(pattern string) []string {
-	if !hasWildcard(pattern) || !filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "//") {
-		return nil
-	}
-	matches, _ := filepath.Glob(pattern) // a malformed pattern matches nothing, as in a shell
-	return matches
-}
 
 func (r route) last() string { return r[len(r)-1] }
 

@@ -83,7 +83,7 @@ func (r *row) reachedBy(used, protected route, tree bool) (named, ok bool) {
 	return true, !slices.ContainsFunc(used[:len(protected)], hasWildcard) || r.exists()
 }
 
-func (r *row) exists() bool { return shell.Exists(r.path) || len(expand(r.path)) > 0 }
+func (r *row) exists() bool { return shell.Exists(r.path) || len(shell.Expand(r.path)) > 0 }
 
 // answersTo reports whether a search for names that match pattern finds the row.
 func (r *row) answersTo(pattern string) bool {
@@ -122,7 +122,7 @@ func (j *judge) protect(h hit, use shell.FileUse) {
 	case h.kind == gitConfig && !reads:
 		j.object(Ask, RuleProtectedPath, "%s alters git for every repository; set it for this one with git config, or for one call with git -c", access)
 	case h.kind == gitConfig || h.kind == toolConfig:
-		if reads && holdsSecret(h.path) {
+		if reads && j.toolFolder() == nil && holdsSecret(h.path) {
 			j.object(Ask, RuleProtectedPath, "%s would show a secret that it holds; ask its program for the one setting that you need", access)
 		}
 	case !reads:

@@ -58,9 +58,11 @@ func (w *walker) unreadDocument(stmt *syntax.Stmt) (unread *syntax.Redirect) {
 
 func (w *walker) statements(stmts []*syntax.Stmt) {
 	w.nested(func() {
-		for _, stmt := range stmts {
-			w.statement(stmt)
-		}
+		w.trapping(func() {
+			for _, stmt := range stmts {
+				w.statement(stmt)
+			}
+		})
 	})
 }
 

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (w *walker) builtinOrProgram(argv []string) {
 		w.source(args)
 	case "trap":
 		if operands := leadingOptions(args, "").operands; len(operands) > 1 && operands[0] != "-" {
-			w.subshell(func() { w.evaluate(config.Bash, operands[0]) })
+			w.traps = append(w.traps, operands[0])
 		}
 	case "command", "builtin":
 		w.commandBuiltin(leadingOptions(args, ""))
@@ -43,6 +44,17 @@ func (w *walker) builtinOrProgram(argv []string) {
 			w.run(argv)
 		}
 	}
+}
+
+// trapping calls run, and then follows the traps that it set: by then the variables that they use are set too.
+func (w *walker) trapping(run func()) {
+	outer := w.traps
+	w.traps = nil
+	run()
+	for _, trap := range w.traps {
+		w.subshell(func() { w.evaluate(config.Bash, trap) })
+	}
+	w.traps = outer
 }
 
 func (w *walker) bashChangeDir(operands []string) {
@@ -111,6 +123,10 @@ func (w *walker) variableBuiltin(name string, args []string) bool {
 	switch name {
 	case "set":
 		w.setBuiltin(args)
+	case "shopt":
+		if slices.Contains(args, "-s") && slices.Contains(args, "dotglob") {
+			w.set(dotGlobKey, "on")
+		}
 	case "shift":
 		count, _ := shiftWord(args)
 		n, ok := integer(count)
@@ -131,8 +147,13 @@ func (w *walker) variableBuiltin(name string, args []string) bool {
 		}
 	case "read":
 		w.read(leadingOptions(args, "a d i n N p t u"))
-	case "mapfile", "readarray", "getopts":
-		w.setUnknown(append([]string{"OPTARG", "MAPFILE"}, args...))
+	case "mapfile", "readarray":
+		array, _ := shiftWord(leadingOptions(args, "d n O s u C c").operands)
+		if array = cmp.Or(array, "MAPFILE"); syntax.ValidName(array) {
+			w.set(array, cmp.Or(joinList(splitLines(w.inputText())), Unknown))
+		}
+	case "getopts":
+		w.setUnknown(append([]string{"OPTARG", "OPTIND"}, args...))
 	case "printf":
 		p := leadingOptions(args, "v")
 		if !syntax.ValidName(p.value("v")) {
@@ -177,7 +198,7 @@ func (w *walker) declare(c *syntax.DeclClause) {
 	var flags string
 	for _, a := range c.Args {
 		if a.Name != nil {
-			w.declareOne(c.Variant.Value, flags, a.Name.Value, func() { w.assign(a) })
+			w.declareOne(c.Variant.Value, flags, a.Name.Value, !a.Naked, func() { w.assign(a) })
 			continue
 		}
 		for _, word := range w.fields([]*syntax.Word{a.Value}) {
@@ -185,18 +206,24 @@ func (w *walker) declare(c *syntax.DeclClause) {
 			if isOption(word) {
 				flags += word
 			} else if assigns && syntax.ValidName(name) {
-				w.declareOne(c.Variant.Value, flags, name, func() { w.set(name, value) })
+				w.declareOne(c.Variant.Value, flags, name, true, func() { w.set(name, value) })
 			}
 		}
 	}
 }
 
-func (w *walker) declareOne(builtin, flags, name string, assign func()) {
+func (w *walker) declareOne(builtin, flags, name string, assigns bool, assign func()) {
 	if strings.Contains(flags, "f") {
 		name = functionPrefix + name
+		if builtin != "export" {
+			w.print(Unknown) // the function's text
+		}
 	} else {
 		if w.locals != nil && inList("local declare typeset", builtin) && !strings.Contains(flags, "g") {
 			*w.locals = append(*w.locals, change{key: name, before: w.find(name)})
+			if !assigns {
+				w.unset(name)
+			}
 		}
 		assign()
 	}
@@ -232,8 +259,8 @@ func (w *walker) assigned(a *syntax.Assign) string {
 	items := splitList(before)
 	for _, element := range a.Array.Elems {
 		if element.Index != nil {
-			w.scan(element)
-			items = append(items, Unknown)
+			w.scan(element.Index)
+			items = append(items, w.text(element.Value))
 		} else {
 			items = append(items, w.fields([]*syntax.Word{element.Value})...)
 		}

@@ -31,7 +31,7 @@ func (w *walker) parameter(p *syntax.ParamExp) string {
 	}
 	value := w.element(p)
 	switch {
-	case p.Excl && syntax.ValidName(value):
+	case p.Excl && p.Index == nil && syntax.ValidName(value):
 		return w.bashVariable(value)
 	case p.Excl:
 		w.scan(p)
@@ -57,13 +57,8 @@ func (w *walker) element(p *syntax.ParamExp) string {
 	if p.Index == nil || index == "@" || index == "*" {
 		return value
 	}
-	if n, ok := integer(index); ok && Known(value) {
-		if items := splitList(value); n >= 0 && n < len(items) {
-			return items[n]
-		}
-	}
 	w.scan(p.Index)
-	return Unknown
+	return w.item(value, index)
 }
 
 func (w *walker) bashVariable(name string) string {

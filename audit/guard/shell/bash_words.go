@@ -62,7 +62,7 @@ func (w *walker) fields(words []*syntax.Word) []string {
 	s := splitter{fields: make([]string, 0, len(words))}
 	for _, word := range words {
 		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\~{`) {
-			w.spend(len(plain))
+			w.spend(len(plain) + stepCost/2)
 			s.fields = append(s.fields, plain)
 			continue
 		}

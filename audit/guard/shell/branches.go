@@ -128,15 +128,21 @@ func (w *walker) andThen(run func()) {
 }
 
 // repeat follows the body of a loop. A second pass sees what the first one set.
+// A variable that the loop sets, as one that parses options does, is not taken to stay empty.
 func (w *walker) repeat(body func()) {
 	const maxRepeatedDepth = 4 // each level of loops doubles the work
+	var assigned []string
 	w.maybe(func() {
 		before := len(w.trail)
 		body()
 		if len(w.trail) > before && w.depth <= maxRepeatedDepth {
 			w.maybe(body)
 		}
+		assigned = w.assignedSince(before)
 	})
+	for _, key := range assigned {
+		w.tested(key)
+	}
 }
 
 // forEach follows the body of a loop with the variable set to each item.
@@ -176,6 +182,19 @@ func (w *walker) choose(values []string) string {
 	}
 	c.next++
 	return values[c.picks[c.next-1].index%len(values)]
+}
+
+// item returns an element of a list. An index that is no plain number may select any.
+func (w *walker) item(list, index string) string {
+	items := splitList(list)
+	n, isNumber := integer(index)
+	switch {
+	case !Known(list) || len(items) == 0 || n < 0 || n >= len(items):
+		return Unknown
+	case isNumber:
+		return items[n]
+	}
+	return w.choose(items)
 }
 
 // advance moves to the next combination, if there is one.
@@ -227,7 +246,7 @@ func (w *walker) list(length int, isAnd func(i int) bool, run func(i int)) {
 		}
 	}
 	// A run of && is followed as one, since each command sees all before it.
-	first := 0
+	first, start := 0, len(w.output)
 	for i := 0; i < length; first = i {
 		for i++; i < length && isAnd(i); {
 			i++
@@ -242,9 +261,12 @@ func (w *walker) list(length int, isAnd func(i int) bool, run func(i int)) {
 				})
 			}
 		}
-		if first == 0 {
+		switch {
+		case first == 0:
 			chain()
-		} else {
+		case first == 1 && len(w.output) > start: // in $(pwd || echo .) the answer is the first
+			w.capture(func() { w.maybe(chain) })
+		default:
 			w.maybe(chain)
 		}
 	}

@@ -18,6 +18,7 @@ type batch struct {
 	loops   []loopVariable
 	delayed bool // !variables! are switched on
 	ended   bool // an exit /b or goto :eof was reached outside any condition
+	pastEnd bool // what follows that need not be cmd at all: mvnw.cmd keeps PowerShell there
 }
 
 // A loopVariable is the letter of a for, and its present value.
@@ -29,14 +30,13 @@ type loopVariable struct {
 func (w *walker) batch(text string) {
 	b := &batch{w: w, text: text, inFile: !w.commandLine}
 	w.commandLine = false
-	pastEnd := false
 	for offset := 0; offset < len(text) && w.halt == nil; {
-		if end, ok := b.called[offset]; ok && pastEnd {
+		if end, ok := b.called[offset]; ok && b.pastEnd {
 			offset = end
 		} else if offset = b.line(offset); b.ended {
 			// What follows is reached by call or goto, with arguments that are not known here.
 			w.set(argumentsKey, Unknown)
-			pastEnd, b.ended = true, false
+			b.pastEnd, b.ended = true, false
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (b *batch) line(start int) (next int) {
 		}
 		if errors.Is(p.err, ErrTooDeep) {
 			w.stop(ErrTooDeep)
-		} else if p.err != nil && len(w.gaps) < maxGaps {
+		} else if p.err != nil && !b.pastEnd && len(w.gaps) < maxGaps {
 			w.syntaxError(fmt.Errorf("line %d: %w", 1+strings.Count(b.text[:start], "\n"), p.err))
 		}
 		b.list(list)
@@ -162,7 +162,7 @@ func (b *batch) forCommand(node *cmdNode) {
 	ended := b.ended
 	for _, item := range items {
 		outer := b.loops
-		if strings.Contains(strings.ToLower(strings.Join(node.header, " ")), "tokens=") {
+		if options := strings.ToLower(strings.Join(node.header, " ")); strings.Contains(options, "tokens=") && !strings.Contains(options, "tokens=*") {
 			item = Unknown
 			b.loops = append(b.loops, loopVariable{letter + 1, Unknown}, loopVariable{letter + 2, Unknown})
 		}

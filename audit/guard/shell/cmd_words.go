@@ -35,12 +35,16 @@ func cmdName(text string) (name, rest string) {
 // expandPercents replaces the %variables% and the arguments in a line.
 func (b *batch) expandPercents(line string) string {
 	var out strings.Builder
+	typedLoop := b.w.file == "" && hasTypedLoop(line)
 	for b.w.halt == nil {
 		before, after, found := strings.Cut(line, "%")
 		if !found {
 			break
 		}
-		value, size := b.percent(after)
+		value, size := "%", 0
+		if !typedLoop || !isLoopReference(after) {
+			value, size = b.percent(after)
+		}
 		b.w.spend(len(value))
 		out.WriteString(before)
 		out.WriteString(value)
@@ -50,6 +54,19 @@ func (b *batch) expandPercents(line string) string {
 		return line
 	}
 	return out.String() + line
+}
+
+// hasTypedLoop reports whether a line has a for as it is typed at a prompt,
+// with one % where a batch file needs two. A host may run it either way.
+func hasTypedLoop(line string) bool {
+	before, _, found := strings.Cut(strings.ToLower(line), " in (")
+	return found && len(before) > len("for %") && before[len(before)-3:len(before)-1] == " %"
+}
+
+// isLoopReference reports whether the text after a % is a lone letter, as in %f and %~nf.
+func isLoopReference(after string) bool {
+	_, _, size := cmdReference(after, isLetter)
+	return size > 0 && (size == len(after) || !isLetter(after[size]) && !isAny(after[size], "_%"))
 }
 
 // percent returns what a % stands for, and how much of the text after it belongs to it.
@@ -150,7 +167,7 @@ func (b *batch) modified(value, modifiers string) string {
 	}
 	full := b.w.resolve(value)
 	dir, name := path.Split(full)
-	parts := [...]string{Drive(dir), dir[len(Drive(dir)):], strings.TrimSuffix(name, path.Ext(name)), path.Ext(name)}
+	parts := [...]string{Drive(dir), dir[len(Drive(dir)):], stem(name), path.Ext(name)}
 	if strings.ContainsAny(modifiers, "dpnx") {
 		full = ""
 		for i, part := range parts {

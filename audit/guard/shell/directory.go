@@ -1,6 +1,9 @@
 package shell
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 func (w *walker) dir() string { return w.state(dirKey) }
 
@@ -8,6 +11,18 @@ func (w *walker) resolve(name string) string {
 	resolved := w.system.Resolve(w.dialect, w.dir(), name)
 	w.spend(len(resolved) / 4)
 	return resolved
+}
+
+// matching returns the files that a name with wildcards stands for, or else the name.
+func (w *walker) matching(name string) []string {
+	if !strings.ContainsAny(name, "*?") {
+		return []string{name}
+	}
+	files := Expand(w.resolve(name))
+	if !w.spend(lookupCost+stepCost*len(files)) || len(files) == 0 {
+		return []string{name}
+	}
+	return files
 }
 
 // changeDir follows cd. It is taken to succeed unless the directory is

@@ -31,8 +31,26 @@ func (u uses) transfer(sources []string, target string, tree, moves bool) uses {
 		return u
 	}
 	for _, source := range sources {
-		if name := path.Base(strings.ReplaceAll(source, `\`, "/")); target != "" && name != "." {
-			u = u.with(Write, tree, target+"/"+name)
+		if name := baseName(source); target != "" && name != "." {
+			u = append(u, FileUse{Path: target + "/" + name, Op: Write, Tree: tree, copyOf: source})
+		}
+	}
+	return u
+}
+
+// namedCopies replaces a wildcard in the name of a copy with the names that it
+// matches at the source: "cp build/* ~" does not write all that is in ~.
+func (w *walker) namedCopies(u uses) uses {
+	for i, use := range u {
+		if !strings.ContainsAny(use.copyOf, "*?") {
+			continue
+		}
+		dir := path.Dir(use.Path)
+		u[i].Path = path.Join(dir, Unknown)
+		for _, source := range w.matching(use.copyOf) {
+			if source != use.copyOf {
+				u = append(u, FileUse{Path: path.Join(dir, path.Base(source)), Op: Write, Tree: use.Tree})
+			}
 		}
 	}
 	return u
@@ -63,7 +81,15 @@ func writerUses(name string, args []string) (u uses, ok bool) {
 	case "rimraf", "del-cli", "trash":
 		return u.with(Delete, true, allOptions(args, "").operands...), true
 	case "rmdir", "unlink", "shred":
-		return u.with(Delete, false, allOptions(args, "n s").operands...), true
+		for _, file := range allOptions(args, "n s").operands {
+			u = append(u, FileUse{Path: file, Op: Delete, Tree: name != "rmdir" && strings.Contains(file, "**")})
+		}
+		return u, true
+	case "ssh-keygen":
+		if p := allOptions(args, "f t b C N P F R m"); p.has("t b N p") {
+			u = u.with(Write, false, p.value("f"))
+		}
+		return u, true
 	case "tee", "touch", "truncate", "sponge", "patch", "dos2unix", "unix2dos":
 		return u.with(Write, false, allOptions(args, "s size r reference d date t").operands...), true
 	case "vi", "vim", "nvim", "nano", "emacs", "ed", "ex", "notepad":
@@ -104,9 +130,17 @@ func copyUses(name string, args []string) (u uses) {
 	if name == "rsync" && p.has("delete del delete-before delete-during delete-after") && !p.has("n dry-run") &&
 		slices.ContainsFunc(sources, func(source string) bool { return strings.HasSuffix(source, "/") }) &&
 		(!strings.Contains(target, ":") || Drive(target) != "") {
-		u = u.with(Delete, true, target+"/*")
+		u = u.with(Delete, true, contents(target, !p.has("exclude filter f")))
 	}
-	return u.transfer(sources, target, name == "mv" || name == "ln" || p.has("r R a recursive archive"), name == "mv")
+	return u.transfer(sources, target, name == "mv" || p.has("r R a recursive archive"), name == "mv")
+}
+
+// contents returns the pattern for what a folder holds, with or without hidden names.
+func contents(dir string, hidden bool) string {
+	if hidden {
+		return dir + "/**"
+	}
+	return dir + "/*"
 }
 
 func downloadUses(name string, args []string) (u uses) {
@@ -128,94 +162,4 @@ func downloadUses(name string, args []string) (u uses) {
 		}
 	}
 	return u.with(Read, false, p.values(uploaded)...).with(Write, false, p.values(output)...)
-}
-
-func readerUses(name string, args []string) (u uses) {
-	switch name {
-	case "echo", "printf", "ls", "stat", "test", "[", "du", "df", "tree", "file", "wc", "which", "where", "whereis", "type",
-		"dirname", "basename", "realpath", "readlink", "cygpath", "mkdir", "mktemp", "chmod", "chown", "icacls", "attrib",
-		"tr", "sleep", "man", "ssh", "sftp", "ssh-add", "ssh-keygen", "ssh-copy-id", "ssh-keyscan", "shellgate", "setx":
-		return nil // these use names, or hand a key to ssh, without showing any content
-	case "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack":
-		return searchUses(name, args)
-	case "sed", "awk", "gawk", "jq", "yq", "perl":
-		return filterUses(name, args)
-	case "tar", "zip", "7z", "diff":
-		p := allOptions(args, "C directory exclude x")
-		dir := p.value("C directory")
-		for _, operand := range p.operands {
-			if dir != "" && len(dir) < maxPath && !path.IsAbs(operand) {
-				operand = dir + "/" + operand
-			}
-			u = u.with(Read, true, operand)
-		}
-		return u
-	}
-	return operandUses(args)
-}
-
-func searchUses(name string, args []string) (u uses) {
-	p := allOptions(args, "e regexp f file m max-count A B C g glob t type include exclude exclude-dir")
-	files := p.operands
-	if !p.has("e regexp f file") {
-		_, files = shiftWord(files)
-	}
-	tree := p.has("r R recursive dereference-recursive") || !strings.HasSuffix(name, "grep")
-	if len(files) == 0 && (p.has("r R recursive hidden u")) {
-		files = []string{"."}
-	}
-	if p.has("files") {
-		return nil
-	}
-	includes := p.values("include")
-	for _, file := range files {
-		if !tree || len(includes) != 1 || len(includes[0]) > maxPath {
-			u = u.with(Read, tree, file)
-		} else {
-			u = u.with(Read, false, file+"/**/"+includes[0])
-		}
-	}
-	return u.with(Read, false, p.values("f file")...)
-}
-
-// filterUses handles the programs whose first operand is a program of their own.
-func filterUses(name string, args []string) (u uses) {
-	program := "e expression f file"
-	switch name {
-	case "perl":
-		program = "e E"
-	case "jq", "yq":
-		program = "f from-file"
-	}
-	p := allOptions(args, program+" v F")
-	files := p.operands
-	if !p.has(program) {
-		_, files = shiftWord(files)
-	}
-	if p.has("i in-place inplace") {
-		u = u.with(Write, false, files...)
-	}
-	return u.with(Read, false, files...)
-}
-
-// operandUses takes each argument for a file that is read, unless the option
-// before it says that it is text, or a credential that the program only uses.
-func operandUses(args []string) (u uses) {
-	const notRead = "-m --message --body --title --grep -S -G --identity --identity-file --private-key " +
-		"--key-file --kubeconfig --netrc-file --userconfig --ssh-key"
-	for len(args) > 0 {
-		var arg string
-		arg, args = shiftWord(args)
-		option, value, attached := strings.Cut(arg, "=")
-		switch {
-		case len(arg) > 1024 || strings.Contains(arg, "\n"):
-		case !isOption(arg):
-			u = u.with(Read, false, strings.TrimPrefix(arg, "@"))
-		case !inList(notRead, option) && !inList("-am -qm", option):
-			u = u.with(Read, false, value)
-		case !attached:
-			_, args = shiftWord(args)
-		}
-	}
-	return u
 }

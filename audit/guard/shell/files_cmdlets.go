@@ -33,11 +33,11 @@ func windowsUses(dialect config.Dialect, name string, args []string) (u uses, ok
 		return u.transfer(strings.Split(first, "+"), second, moves || p.has("s e"), moves), true
 	case "robocopy":
 		if p.has("mir purge") && !p.has("l") {
-			u = u.with(Delete, true, second+"/*")
+			u = u.with(Delete, true, contents(second, !p.has("xd")))
 		}
 		return u.with(Read, true, first).with(Write, false, second), true
 	case "mklink":
-		return u.with(Write, false, first).with(Read, true, second), true
+		return u.with(Write, false, first).with(Read, false, second), true
 	case "type", "more":
 		return u.with(Read, false, p.operands...), true
 	case "findstr":
@@ -70,10 +70,13 @@ func cmdletUses(name string, args []string, piped func() string) (u uses, ok boo
 		if p.has("whatif") {
 			return nil, true
 		}
+		named := p.has(pathNames) || len(p.operands) > 0
 		files, tree, filtered := paths(), p.has("recurse rf fr"), p.has("filter include")
 		for _, file := range slices.Concat(files, p.operands) {
 			if filtered {
 				file += "/**/" + Unknown
+			} else if named && tree && p.has("force") && !p.has("exclude") && baseName(file) == "*" {
+				file += "*" // -Force makes the wildcard match hidden names too
 			}
 			u = u.with(Delete, tree, file)
 		}
@@ -90,7 +93,7 @@ func cmdletUses(name string, args []string, piped func() string) (u uses, ok boo
 		if p.has("name") {
 			file = cmp.Or(file, ".") + "/" + p.value("name")
 		}
-		return u.with(Write, false, file).with(Read, true, p.value("target")), true
+		return u.with(Write, false, file).with(Read, false, p.value("target")), true
 	case "copy-item", "move-item", "rename-item", "compress-archive":
 		if len(p.operands) == 1 && !p.has(pathNames+" destination destinationpath newname") && piped() != "" {
 			p.options = append(p.options, option{"destination", p.bind("")})

@@ -12,10 +12,11 @@ import (
 // predict returns what a command prints, for the few whose output commonly
 // becomes a path or a script.
 func (w *walker) predict(name string, args []string) string {
-	first, _ := shiftWord(args)
-	last := ""
-	if len(args) > 0 {
-		last = args[len(args)-1]
+	if path, ok := w.predictPath(name, args); ok {
+		return path + "\n"
+	}
+	if isSetUp(name, args) || w.stdin.text == setUpCode && inList("grep sed awk tr", name) {
+		return setUpCode
 	}
 	switch name {
 	case "echo":
@@ -26,49 +27,29 @@ func (w *walker) predict(name string, args []string) string {
 		return w.concatenated(allOptions(args, "").operands)
 	case "tee", "sort", "uniq":
 		return w.inputText()
-	case "grep", "head", "tail":
-		if operands := allOptions(args, "n c m").operands; len(operands) == 0 || name == "grep" && len(operands) == 1 {
+	case "grep", "head", "tail", "findstr":
+		if operands := allOptions(args, "n c m").operands; len(operands) == 0 || name == "grep" && len(operands) == 1 || name == "findstr" {
 			return strings.Join(someOf(splitLines(w.inputText())), "\n") + "\n"
-		}
-	case "ls":
-		if p := allOptions(args, ""); p.has("d") {
-			return strings.Join(p.operands, "\n") + "\n"
-		} else if len(p.operands) == 0 {
-			return "./" + Unknown + "\n"
 		}
 	case "base64":
 		if decoded, err := base64.StdEncoding.DecodeString(w.inputText()); err == nil && allOptions(args, "").has("d D decode") {
 			return string(decoded)
 		}
-	case "pwd":
-		return w.dir() + "\n"
-	case "mktemp":
-		return w.temporaryName(allOptions(args, "p suffix")) + "\n"
-	case "dirname":
-		if Known(path.Base(last)) {
-			return path.Dir(strings.TrimSuffix(last, "/")) + "\n"
-		}
-	case "basename":
-		if len(args) == 1 {
-			return path.Base(first) + "\n"
-		}
-	case "realpath", "readlink", "cygpath":
-		return w.resolve(last) + "\n"
-	case "which", "where":
-		return last + "\n"
-	case "git":
-		if slices.Equal(args, []string{"rev-parse", "--show-toplevel"}) {
-			return w.repositoryRoot() + "\n"
-		}
 	case "mkdir", "rm", "cp", "mv", "touch", "chmod", "sleep":
 		return ""
-	case "ssh-agent", "pyenv", "rbenv", "nodenv", "goenv", "jenv", "direnv", "fnm", "mise", "opam", "brew",
-		"conda", "mamba", "micromamba", "dircolors", "luarocks", "minikube", "docker-machine":
-		if name == "ssh-agent" || name == "dircolors" || slices.ContainsFunc(args, isSetUpVerb) {
-			return "" // variables for eval, which starts nothing of interest
-		}
 	}
 	return Unknown
+}
+
+// isSetUp reports whether a command prints variables for eval, as "pyenv init -" and "cat .env" do.
+func isSetUp(name string, args []string) bool {
+	const verbs = "init env hook export activate shellenv completion docker-env virtualenv-init export-credentials"
+	if inList("echo printf curl wget ssh", name) {
+		return false
+	}
+	return inList("ssh-agent dircolors luarocks", name) ||
+		slices.ContainsFunc(args[:min(2, len(args))], func(arg string) bool { return inList(verbs, arg) }) ||
+		inList("cat grep sed", name) && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(path.Base(arg), ".env") })
 }
 
 // someOf describes what a filter keeps of items: a wildcard no longer stands for all that it matches.
@@ -82,10 +63,6 @@ func someOf(items []string) []string {
 		}
 	}
 	return items
-}
-
-func isSetUpVerb(arg string) bool {
-	return inList("init env hook export activate shellenv path docker-env virtualenv-init", arg)
 }
 
 func echoed(args []string) string {
@@ -153,26 +130,6 @@ func (w *walker) concatenated(files []string) string {
 	return b.String()
 }
 
-func (w *walker) temporaryName(p parsed) string {
-	template, _ := shiftWord(p.operands)
-	dir := p.value("p tmpdir")
-	if dir == "" && (template == "" || p.has("t tmpdir")) {
-		dir = w.system.Temp
-	}
-	name := path.Join(dir, template+"tmp.XXXXXX")
-	w.madeDirs[w.resolve(name)] = true
-	return name
-}
-
-func (w *walker) repositoryRoot() string {
-	for dir := w.dir(); Local(dir) && dir != path.Dir(dir); dir = path.Dir(dir) {
-		if Exists(dir + "/.git") {
-			return dir
-		}
-	}
-	return Unknown
-}
-
 // remember notes the directories and the scripts that a command makes.
 func (w *walker) remember(name string, args []string, files uses) {
 	switch name {
@@ -182,8 +139,8 @@ func (w *walker) remember(name string, args []string, files uses) {
 				w.store(use.Path, Unknown, false)
 			}
 		}
-	case "mkdir", "md":
-		for _, dir := range allOptions(args, "m mode").operands {
+	case "mkdir", "md", "new-item":
+		for _, dir := range args {
 			w.madeDirs[w.resolve(dir)] = true
 		}
 	case "tee":

@@ -23,7 +23,7 @@ func (w *walker) runInner(argv []string) { w.nested(func() { w.run(argv) }) }
 
 func (w *walker) runNamed(name string, argv []string) {
 	args := argv[1:]
-	if !Known(name) {
+	if !Known(name) && mayBeAnything(argv) {
 		w.dynamic("a command to run")
 		w.print(Unknown)
 		return
@@ -33,12 +33,26 @@ func (w *walker) runNamed(name string, argv []string) {
 	}
 	files := fileUses(w.dialect, name, args, w.inputText)
 	w.reportProgram(name, args, files)
-	if !w.runIfScript(argv[0], args) {
+	isScript := false
+	for _, program := range w.matching(argv[0]) {
+		isScript = w.runIfScript(program, args) || isScript
+	}
+	if !isScript {
 		w.remember(name, args, files)
 		if w.capturing {
 			w.print(w.predict(name, args))
 		}
 	}
+}
+
+// mayBeAnything reports whether a command with an unknown name is more than an
+// opaque program, such as $PYTHON -V: it may be a whole script, git or a delete.
+func mayBeAnything(argv []string) bool {
+	if len(argv) == 1 {
+		return strings.HasPrefix(argv[0], Unknown)
+	}
+	return argv[1] == Unknown || argv[1] == "-r" ||
+		slices.ContainsFunc(argv, func(arg string) bool { return inList("push --hard -fd -fdx -rf -fr -recurse /s", strings.ToLower(arg)) })
 }
 
 // reportProgram resolves the paths in uses, in place, and reports the command.
@@ -47,8 +61,11 @@ func (w *walker) reportProgram(name string, args []string, uses uses) {
 		if uses[i].Path = w.resolve(uses[i].Path); w.halt != nil {
 			return
 		}
+		if uses[i].Tree && strings.HasSuffix(uses[i].Path, "/*") && w.state(dotGlobKey) != "" {
+			uses[i].Path += "*"
+		}
 	}
-	w.report(&Command{Name: name, Args: args, Files: uses})
+	w.report(&Command{Name: name, Args: args, Files: w.namedCopies(uses)})
 }
 
 func shellDialect(name string) (config.Dialect, bool) {
@@ -109,8 +126,10 @@ func (w *walker) startBash(args []string) {
 			w.setArguments("", p.operands)
 			w.scriptOnInput(config.Bash)
 		default:
-			w.setArguments(first, rest)
-			w.scriptFile(config.Bash, first)
+			for _, file := range w.matching(first) {
+				w.setArguments(file, rest)
+				w.scriptFile(config.Bash, file)
+			}
 		}
 	})
 }
@@ -172,48 +191,4 @@ func decodeCommand(encoded string) (string, error) {
 		return "", err
 	}
 	return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().String(string(raw))
-}
-
-// windowsLine joins arguments into a Windows command line. Git Bash escapes
-// the quotes inside an argument; PowerShell, when it calls cmd, does not.
-func windowsLine(args []string, escapeQuotes bool) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		if words[i] = arg; escapeQuotes {
-			words[i] = strings.ReplaceAll(arg, `"`, `\"`)
-		}
-		if arg == "" || strings.ContainsAny(arg, " \t") {
-			words[i] = `"` + words[i] + `"`
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// windowsArguments splits a command line as a Windows program does.
-func windowsArguments(line string) []string {
-	var s splitter
-	quoted := false
-	for i := 0; i < len(line); i++ {
-		slashes := len(line[i:]) - len(strings.TrimLeft(line[i:], `\`))
-		switch c := line[i]; {
-		case slashes > 0 && strings.HasPrefix(line[i+slashes:], `"`):
-			s.add(line[i:i+slashes/2] + `"`[:slashes%2])
-			i += slashes - 1 + slashes%2
-		case slashes > 0:
-			s.add(line[i : i+slashes])
-			i += slashes - 1
-		case c == '"' && quoted && strings.HasPrefix(line[i+1:], `"`):
-			s.add(`"`)
-			i++
-		case c == '"':
-			quoted = !quoted
-			s.add("")
-		case !quoted && (c == ' ' || c == '\t'):
-			s.end()
-		default:
-			s.add(line[i : i+1])
-		}
-	}
-	s.end()
-	return s.fields
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -94,6 +95,11 @@ func (w *walker) flowCmdlet(name string, args []string) bool {
 	case "push-location":
 		p := cmdletOptions(args, "stackname", "")
 		w.pushDir(p.bind(location))
+	case "import-module":
+		p := cmdletOptions(args, "name", "")
+		if module := p.bind("name"); inList(".ps1 .psm1", strings.ToLower(path.Ext(module))) {
+			w.scriptFile(config.PowerShell, module)
+		}
 	case "pop-location":
 		w.popDir()
 	case "invoke-expression":

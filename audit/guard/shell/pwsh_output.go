@@ -9,7 +9,7 @@ import (
 // cmdletOutput is predict for cmdlets. An item is represented by its path.
 func (w *walker) cmdletOutput(name string, args []string) string {
 	const location = "path literalpath"
-	p := cmdletOptions(args, "childpath name itemtype", "recurse parent leaf")
+	p := cmdletOptions(args, "childpath name itemtype", "recurse raw force parent leaf")
 	switch name {
 	case "write-output":
 		return joinList(p.operands)
@@ -20,7 +20,7 @@ func (w *walker) cmdletOutput(name string, args []string) string {
 	case "get-command":
 		return p.bind("name")
 	case "get-item", "resolve-path", "convert-path":
-		return p.bind(location)
+		return eachItem(p.bind(location), w.resolve)
 	case "new-item":
 		return path.Join(p.bind(location), p.value("name"))
 	case "new-temporaryfile":
@@ -28,11 +28,17 @@ func (w *walker) cmdletOutput(name string, args []string) string {
 	case "join-path":
 		return strings.Join(append([]string{p.bind(location), p.bind("childpath")}, p.operands...), "/")
 	case "split-path":
-		if file := strings.ReplaceAll(p.bind(location), `\`, "/"); file != "" && !p.has("leaf") && Known(path.Base(file)) {
-			return path.Dir(file)
+		file := cmp.Or(p.bind(location), objects(w.inputText()), Unknown)
+		if p.has("leaf") {
+			return eachItem(file, baseName)
 		}
+		return eachItem(file, parentDir)
 	case "get-content":
-		return objects(w.concatenated(splitList(p.bind(location))))
+		text := strings.ReplaceAll(w.concatenated(splitList(p.bind(location))), "\r\n", "\n")
+		if p.has("raw") {
+			return text
+		}
+		return objects(text)
 	case "get-childitem":
 		return childItems(p)
 	case "sort-object", "out-string", "tee-object":
@@ -43,6 +49,15 @@ func (w *walker) cmdletOutput(name string, args []string) string {
 	return Unknown
 }
 
+// eachItem applies change to the elements of a list.
+func eachItem(list string, change func(string) string) string {
+	items := splitList(list)
+	for i, item := range items {
+		items[i] = change(item)
+	}
+	return joinList(items)
+}
+
 // childItems returns patterns for what Get-ChildItem lists.
 func childItems(p parsed) string {
 	dirs := splitList(cmp.Or(p.bind("path literalpath"), "."))
@@ -50,7 +65,7 @@ func childItems(p parsed) string {
 	if strings.Contains(name, listSeparator) || p.has("exclude") {
 		name = Unknown
 	}
-	if p.has("recurse") {
+	if p.has("recurse") || p.has("force") && name == "*" {
 		name = strings.TrimSuffix("**/"+name, "/*")
 	}
 	for i, dir := range dirs {

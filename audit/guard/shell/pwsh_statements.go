@@ -9,10 +9,14 @@ func (p *psParser) statement() psNode {
 	}
 	word := p.nextWord()
 	switch word {
-	case "if", "foreach", "for", "while", "do", "switch", "try", "trap", "function", "filter", "class", "enum",
-		"param", "begin", "process", "end", "clean", "dynamicparam":
+	case "if", "foreach", "for", "while", "do", "switch", "try", "trap", "function", "filter", "class", "enum", "param":
 		p.take(len(word))
 		return p.keyword(word)
+	case "begin", "process", "end", "clean", "dynamicparam": // without a block, these are names like any other
+		if strings.HasPrefix(strings.TrimLeft(p.rest[len(word):], " \t\n"), "{") {
+			p.take(len(word))
+			return p.keyword(word)
+		}
 	case "return", "throw", "exit":
 		p.take(len(word))
 		node := psNode{kind: psKeyword, text: word}

@@ -5,8 +5,6 @@ import (
 	"path"
 	"strconv"
 	"strings"
-
-	"shellgate/internal/config"
 )
 
 // psKey returns the table key of a PowerShell variable.
@@ -44,9 +42,11 @@ func (w *walker) psVariable(name string) string {
 			return path.Dir(file)
 		}
 		return w.expandVariable(key, "$"+name)
+	case "$profile":
+		return w.system.Home + "/Documents/PowerShell/Microsoft.PowerShell_profile.ps1"
 	case "$pscommandpath":
 		return cmp.Or(w.state(fileKey), Unknown)
-	case "$?", "$$", "$^", "$pid", "$host", "$pshome", "$profile", "$error", "$matches", "$lastexitcode", "$myinvocation",
+	case "$?", "$$", "$^", "$pid", "$host", "$pshome", "$error", "$matches", "$lastexitcode", "$myinvocation",
 		"$psversiontable", "$psboundparameters", "$executioncontext", "$pscmdlet", "$this", "$iswindows", "$islinux", "$ismacos":
 		return Unknown
 	default:
@@ -102,10 +102,11 @@ func (w *walker) psValue(node *psNode) string {
 	case psMember, psMethod:
 		return w.psMember(node)
 	case psIndex:
-		items := splitList(w.psValue(&node.parts[0]))
-		if n, ok := integer(w.psValue(&node.parts[1])); ok && n >= 0 && n < len(items) {
-			return items[n]
+		list, index := w.psValue(&node.parts[0]), w.psValue(&node.parts[1])
+		if _, isNumber := integer(index); isNumber {
+			return w.item(list, index)
 		}
+		return psEntry(splitList(list), index)
 	case psKeyword:
 		w.psKeyword(node)
 		return ""
@@ -131,6 +132,16 @@ func (w *walker) psHash(entries []psNode) string {
 		args[i] = "-" + w.psValue(&entry.parts[0]) + ":" + flatten(value)
 	}
 	return joinList(args)
+}
+
+// psEntry returns the value under a key, if the items are those of [walker.psHash].
+func psEntry(items []string, key string) string {
+	for _, item := range items {
+		if name, value, ok := strings.Cut(item, ":"); ok && strings.EqualFold(name, "-"+key) {
+			return value
+		}
+	}
+	return Unknown
 }
 
 // psExpression works out commas, +, -f and -join. Any other operator makes the value unknown.
@@ -192,59 +203,6 @@ func psAdd(left, right string) string {
 		return left + listSeparator + right
 	}
 	return left + right
-}
-
-func (w *walker) psMember(node *psNode) string {
-	owner := &node.parts[0]
-	args := splitList(joinList(w.psValues(node.parts[1:])))
-	if owner.kind == psType && len(owner.parts) == 0 {
-		return w.psStatic("["+owner.text+"]::"+node.text, args)
-	}
-	value := w.psValue(owner)
-	switch node.text {
-	case "fullname", "path", "providerpath", "source", "tostring", "trim", "trimend", "getnewclosure":
-		return value
-	case "invoke", "invokereturnasis":
-		return w.collect(func() { w.call(value, args) })
-	case "invokescript":
-		w.evaluate(config.PowerShell, strings.Join(args, " "))
-	case "delete":
-		w.psStatic("[io.directory]::delete", append([]string{value}, args...))
-	default:
-		w.callBlocks(args, splitList(value))
-	}
-	return Unknown
-}
-
-// psStatic follows a static .NET member.
-func (w *walker) psStatic(name string, args []string) string {
-	first, rest := shiftWord(args)
-	switch name {
-	case "[io.path]::gettemppath":
-		return w.system.Temp + "/"
-	case "[io.path]::combine", "[io.path]::join":
-		return strings.Join(args, "/")
-	case "[io.path]::getfullpath":
-		return w.resolve(first)
-	case "[environment]::getfolderpath":
-		if strings.EqualFold(first, "UserProfile") {
-			return w.system.Home
-		}
-	case "[environment]::getenvironmentvariable":
-		return w.psVariable("env:" + first)
-	case "[environment]::setenvironmentvariable":
-		w.psSet("env:"+first, strings.Join(rest[:min(1, len(rest))], ""))
-		w.run(append([]string{"setx"}, args...))
-	case "[scriptblock]::create":
-		return w.define(func([]string) { w.evaluate(config.PowerShell, first) })
-	case "[diagnostics.process]::start":
-		w.run(append([]string{first}, windowsArguments(strings.Join(rest, " "))...))
-	default:
-		if strings.HasPrefix(name, "[io.") {
-			w.capture(func() { w.runNamed(name, append([]string{name}, args...)) })
-		}
-	}
-	return Unknown
 }
 
 // callBlocks follows the script blocks among args, with $_ as each of the items.

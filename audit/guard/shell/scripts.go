@@ -83,12 +83,10 @@ func (w *walker) content(file string) string {
 // evaluate follows script text that the script computed.
 func (w *walker) evaluate(dialect config.Dialect, text string) {
 	const reparseCost = 6 // so that layers of eval over a long text are soon given up
-	if w.spend(reparseCost * len(text)); Known(text) {
-		w.interpret(dialect, text)
-		return
-	}
+	w.spend(reparseCost * len(text))
+	text = strings.ReplaceAll(text, setUpCode, "true")
 	if w.file != "" {
-		// The missing parts may well be what makes it parse.
+		// As with a computed command, a script file is excused if this does not parse.
 		defer func(gaps []error) { w.gaps = gaps }(w.gaps)
 	}
 	w.interpret(dialect, text)
@@ -105,16 +103,23 @@ func (w *walker) scriptFile(dialect config.Dialect, name string) {
 	if w.running[file] >= maxRecursion {
 		return
 	}
-	outer := w.frame
-	if _, own := w.written[file]; !own && Known(file) {
-		w.frame = frame{dialect: dialect, file: file}
-	}
 	w.running[file]++
 	w.preserving([]string{fileKey}, func() {
 		w.set(fileKey, file)
-		w.evaluate(dialect, text)
+		w.fileText(dialect, file, text)
 	})
 	w.running[file]--
+}
+
+// fileText follows the text of a file. One that the script wrote itself is computed text like any other.
+func (w *walker) fileText(dialect config.Dialect, file, text string) {
+	if _, own := w.written[file]; own || file == "" || !Known(file) {
+		w.evaluate(dialect, text)
+		return
+	}
+	outer := w.frame
+	w.frame = frame{dialect: dialect, file: file}
+	w.interpret(dialect, text)
 	w.frame = outer
 }
 
@@ -122,13 +127,8 @@ func (w *walker) scriptFile(dialect config.Dialect, name string) {
 const fileKey = " file"
 
 func (w *walker) scriptOnInput(dialect config.Dialect) {
-	text := w.inputText()
-	outer := w.frame
-	if _, own := w.written[w.stdin.file]; !own && w.stdin.file != "" && Known(w.stdin.file) {
-		w.frame = frame{dialect: dialect, file: w.stdin.file}
-	}
-	w.withInput(input{}, func() { w.evaluate(dialect, text) })
-	w.frame = outer
+	file, text := w.stdin.file, w.inputText()
+	w.withInput(input{}, func() { w.fileText(dialect, file, text) })
 }
 
 // runScript follows a script file in a shell of its own.

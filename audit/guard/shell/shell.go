@@ -29,6 +29,10 @@ const (
 // at run time. Like listSeparator it is a Unicode noncharacter.
 const Unknown = "\uFDD0"
 
+// setUpCode is unknown output of the kind that is made for eval, and only sets
+// variables and functions.
+const setUpCode = Unknown + "\uFDD3"
+
 // listSeparator joins the elements of an array into one value.
 const listSeparator = "\uFDD1"
 
@@ -36,7 +40,9 @@ const listSeparator = "\uFDD1"
 func Known(text string) bool { return !strings.Contains(text, Unknown) }
 
 // Display returns text with an ellipsis for each unknown part.
-func Display(text string) string { return strings.ReplaceAll(text, Unknown, "…") }
+func Display(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, setUpCode, Unknown), Unknown, "…")
+}
 
 // The reasons why a part of a script could not be followed.
 var (
@@ -113,6 +119,8 @@ type FileUse struct {
 	Tree bool
 	// Through says that the path was written with a final slash, which leads through a link.
 	Through bool
+
+	copyOf string // the source, if Path is where it lands in a folder
 }
 
 // Walk calls visit for each command that script could run, and returns the

@@ -104,6 +104,18 @@ func Local(name string) bool {
 		Known(name) && !strings.ContainsAny(name, "*?\x00")
 }
 
+// Expand returns the local files that a resolved path with wildcards matches.
+func Expand(pattern string) []string {
+	if !Local(strings.NewReplacer("*", "_", "?", "_").Replace(pattern)) {
+		return nil
+	}
+	files, _ := filepath.Glob(pattern) // a malformed pattern matches nothing, as in a shell
+	for i, file := range files {
+		files[i] = filepath.ToSlash(file)
+	}
+	return files
+}
+
 func isDir(name string) bool {
 	if !Local(name) {
 		return false

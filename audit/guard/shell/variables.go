@@ -15,6 +15,7 @@ const (
 	dirStackKey    = " stack"
 	argumentsKey   = " arguments"
 	scriptKey      = " script"
+	dotGlobKey     = " dotglob"
 	noUnsetKey     = " nounset"
 	functionPrefix = " function "
 	aliasPrefix    = " alias "
@@ -79,6 +80,18 @@ func (v *variables) keep() {
 	if v.marks--; v.marks == 0 {
 		v.trail = v.trail[:0]
 	}
+}
+
+// assignedSince returns the variables, without the shell's own state, that were set since mark.
+func (v *variables) assignedSince(mark int) []string {
+	var keys []string
+	for _, c := range v.trail[mark:] {
+		if c.key[0] != ' ' {
+			keys = append(keys, c.key)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // subshell calls run and forgets what it changed.

@@ -17,6 +17,7 @@ const (
 	baseBudget    = 16 << 20
 	budgetPerByte = 32
 	stepCost      = 32
+	lookupCost    = 4 << 10 // of listing a folder
 )
 
 const (
@@ -43,7 +44,9 @@ type walker struct {
 	fromDisk map[string]string // the script files read so far
 	madeDirs map[string]bool
 
+	traps    []string
 	routines []*routine
+	calls    int            // of routines, in progress
 	locals   *[]change      // what the present function restores on return
 	running  map[string]int // the script files, labels and aliases in progress
 
@@ -153,7 +156,7 @@ func (w *walker) interpret(dialect config.Dialect, text string) {
 		case config.PowerShell:
 			w.powerShell(text)
 		default:
-			w.bash(text)
+			w.trapping(func() { w.bash(text) })
 		}
 	})
 	w.frame = outer
@@ -167,35 +170,6 @@ func (w *walker) report(c *Command) {
 	if w.spend(stepCost) {
 		w.visit(c)
 	}
-}
-
-// A routine is a function or a script block.
-type routine struct {
-	call   func(args []string)
-	active int
-}
-
-// define returns a value that refers to call.
-func (w *walker) define(call func(args []string)) string {
-	w.routines = append(w.routines, &routine{call: call})
-	return fmt.Sprint(routinePrefix, len(w.routines)-1)
-}
-
-const routinePrefix = "\uFDD2"
-
-// call runs the routine that value refers to, if it refers to one.
-func (w *walker) call(value string, args []string) bool {
-	number, ok := strings.CutPrefix(value, routinePrefix)
-	index, isNumber := integer(number)
-	if !ok || !isNumber || index < 0 || index >= len(w.routines) {
-		return false
-	}
-	if r := w.routines[index]; r.active < maxRecursion {
-		r.active++
-		r.call(args)
-		r.active--
-	}
-	return true
 }
 
 // programName reduces the way a program was called to its name.

@@ -20,8 +20,12 @@ type wrapper struct {
 
 func wrapperNamed(name string) (wrapper, bool) {
 	switch name {
-	case "nohup", "setsid", "winpty", "unbuffer", "busybox", "caffeinate", "chronic", "cross-env", "gsudo", "proxychains", "proxychains4":
+	case "nohup", "setsid", "winpty", "unbuffer", "busybox", "shx", "caffeinate", "chronic", "cross-env", "gsudo", "proxychains", "proxychains4":
 		return wrapper{}, true
+	case "sshpass":
+		return wrapper{valued: "p f d"}, true
+	case "nix-shell":
+		return wrapper{valued: "p run command", script: "run command"}, true
 	case "env":
 		return wrapper{valued: "u unset C chdir S split-string a argv0", dir: "C chdir", sets: true}, true
 	case "sudo", "doas":
@@ -66,12 +70,42 @@ func (w *walker) unwrap(name string, args []string) bool {
 		w.findFiles(args)
 	case "watch":
 		w.runText(config.Bash, strings.Join(leadingOptions(args, "n interval").operands, " "))
+	case "fd", "fdfind":
+		w.fd(args)
+	case "forfiles":
+		w.forFiles(args)
+	case "hyperfine", "concurrently":
+		for _, script := range allOptions(args, "w warmup r runs n names").operands {
+			w.runText(config.Bash, script)
+		}
+	case "tmux":
+		if !inList("new new-session new-window split-window", verb) {
+			return false
+		}
+		w.runText(config.Bash, strings.Join(leadingOptions(rest, "s n t c x y").operands, " "))
+	case "mise", "dotenv", "op", "doppler", "aws-vault", "devbox", "nix":
+		start := slices.IndexFunc(args, func(arg string) bool { return arg == "--" || name == "nix" && inList("-c --command", arg) })
+		if start < 0 {
+			return false
+		}
+		w.runInner(args[start+1:])
+	case "ssh-agent":
+		argv := leadingOptions(args, "a t").operands
+		w.runInner(argv)
+		return len(argv) > 0
+	case "direnv":
+		if verb != "exec" {
+			return false
+		}
+		w.runWrapped(wrapper{skip: 1}, rest)
 	case "su", "runuser", "script":
 		w.runText(config.Bash, allOptions(args, "c command").value("c command"))
 	case "wsl":
 		w.wsl(leadingOptions(args, "d distribution u user cd"))
 	case "uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba", "bundle", "npm", "pnpm", "yarn":
-		if verb != "exec" && (verb != "run" || inList("npm pnpm yarn", name)) {
+		if inList("rimraf shx", verb) {
+			rest = args
+		} else if !inList("exec dlx", verb) && (verb != "run" || inList("npm pnpm yarn", name)) {
 			return false
 		}
 		w.runWrapped(wrapper{valued: "n name p prefix python with project package"}, rest)
@@ -205,62 +239,6 @@ func (w *walker) parallel(args []string) {
 		script += " {}"
 	}
 	w.withInput(input{}, func() { w.runForEach([]string{"sh", "-c", script}, "{}", items) })
-}
-
-// findFiles follows find, whose results are described by a pattern under each starting point.
-func (w *walker) findFiles(args []string) {
-	for len(args) > 0 && inList("-H -L -P", args[0]) {
-		args = args[1:]
-	}
-	var starts []string
-	for ; len(args) > 0 && !isOption(args[0]) && !inList("( !", args[0]); args = args[1:] {
-		starts = append(starts, args[0])
-	}
-	if len(starts) == 0 {
-		starts = []string{"."}
-	}
-	pattern, actions := findExpression(args)
-	for i := range starts {
-		starts[i] += pattern
-	}
-	for _, action := range actions {
-		w.runForEach(action, "{}", starts)
-	}
-	if len(actions) == 0 {
-		w.print(strings.Join(starts, "\n") + "\n")
-	}
-}
-
-// findExpression returns the pattern of what an expression selects, and the commands that it runs.
-func findExpression(args []string) (pattern string, actions [][]string) {
-	var names []string
-	narrowed := false
-	for len(args) > 0 {
-		var arg string
-		switch arg, args = shiftWord(args); arg {
-		case "-exec", "-execdir", "-ok", "-okdir":
-			end := slices.IndexFunc(args, func(arg string) bool { return arg == ";" || arg == "+" })
-			if end < 0 {
-				end = len(args)
-			}
-			actions, args = append(actions, args[:end]), args[end:]
-		case "-delete":
-			actions = append(actions, []string{"rm", "--", "{}"})
-		case "-name", "-iname":
-			arg, args = shiftWord(args)
-			names = append(names, arg)
-		case "-type", "-mindepth", "-maxdepth", "-depth", "-xdev", "-print", "-print0":
-		default:
-			narrowed = narrowed || isOption(arg) || arg == "!"
-		}
-	}
-	switch {
-	case narrowed || len(names) > 1:
-		return "/**/" + Unknown, actions
-	case len(names) == 1:
-		return "/**/" + names[0], actions
-	}
-	return "/**", actions
 }
 
 func splitLines(text string) []string {
