@@ -122,7 +122,7 @@ func (j *judge) protect(h hit, use shell.FileUse) {
 	case h.kind == gitConfig && !reads:
 		j.object(Ask, RuleProtectedPath, "%s alters git for every repository; set it for this one with git config, or for one call with git -c", access)
 	case h.kind == gitConfig || h.kind == toolConfig:
-		if reads && j.toolFolder() == nil && holdsSecret(h.path) {
+		if reads && (h.kind == gitConfig || j.toolFolder() == nil) && holdsSecret(h.path) {
 			j.object(Ask, RuleProtectedPath, "%s would show a secret that it holds; ask its program for the one setting that you need", access)
 		}
 	case !reads:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -16,6 +17,9 @@ import (
 func (w *walker) bash(text string) {
 	// Git Bash ignores carriage returns, and elsewhere they must not hide a name.
 	text = strings.ReplaceAll(text, "\r\n", "\n")
+	if !utf8.ValidString(text) { // bash accepts any encoding; the parser does not
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
 	hasDocuments := strings.Contains(text, "<<")
 	var waiting []*syntax.Stmt // for the end of a line that opens a here-document
 	var document *syntax.Redirect

@@ -167,7 +167,7 @@ type pick struct{ index, of int }
 // choose returns the value that the present combination takes from values.
 func (w *walker) choose(values []string) string {
 	c := w.choices
-	if c == nil {
+	if c == nil || w.sprawls() {
 		return Unknown
 	}
 	combinations := len(values)

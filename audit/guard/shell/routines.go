@@ -24,20 +24,16 @@ func (w *walker) define(body func(args []string)) string {
 }
 
 // call runs the routine that value refers to, if it refers to one.
-//
-// The functions of a large script file, such as nvm.sh, call one another along
-// more paths than can be followed. So once a walk has grown long, a costly one
-// is not followed again from within the others, and leaves unknown output and variables.
+// A costly one that is passed over leaves unknown output and variables.
 func (w *walker) call(value string, args []string) bool {
 	number, ok := strings.CutPrefix(value, routinePrefix)
 	index, isNumber := integer(number)
 	if !ok || !isNumber || index < 0 || index >= len(w.routines) {
 		return false
 	}
-	const longWalk = 50_000 // steps
 	r := w.routines[index]
-	skipped := r.costly && r.file != "" && w.calls > 0 && w.steps > longWalk
-	if r.active < maxRecursion && !skipped {
+	passedOver := w.sprawls() && r.file != "" && w.calls > 0 && (r.costly || r.active > 0)
+	if r.active < maxRecursion && !passedOver {
 		w.enter(r, args)
 	} else if w.spend(len(r.assigned)) {
 		w.print(Unknown)

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -75,7 +76,7 @@ func TestScriptFilesAsEditorsSaveThem(t *testing.T) {
 	system, dir := thisSystem(t.TempDir())
 	for name, content := range map[string]string{
 		"bom.sh": "\uFEFF#!/bin/sh\r\np 中\r\n", "plain": "p 中\n", "UPPER.CMD": "\uFEFFp 中\r\n", "wide.ps1": utf16,
-		"again.sh": "./again.sh\np 中\n",
+		"gbk.sh": "# \xd6\xd0\np 中\n", "again.sh": "./again.sh\np 中\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -84,6 +85,24 @@ func TestScriptFilesAsEditorsSaveThem(t *testing.T) {
 		if !slices.Equal(slices.Compact(got), []string{"中"}) || len(gaps) > 0 {
 			t.Errorf("%s: got %q, gaps %v", name, got, gaps)
 		}
+	}
+}
+
+func TestFunctionsOfAFileAreNotFollowedAlongEveryPath(t *testing.T) {
+	const levels = 30
+	var text strings.Builder
+	for i := range levels {
+		fmt.Fprintf(&text, "f%d() { f%[2]d; f%[2]d; f%[2]d; }\n", i, i+1)
+	}
+	fmt.Fprintf(&text, "f%d() { p deepest; }\nlast() { p $1; }\nmain() { f0; last a; last b; }\nmain\n", levels)
+	script := Script{Dialect: config.Bash, Text: text.String(), Dir: "/work"}
+	if _, gaps := callsOf(t.Context(), describedSystem(), "p", script); !errors.Is(errors.Join(gaps...), ErrTooBusy) {
+		t.Errorf("as a command: gaps %v, want the limit", gaps)
+	}
+	script.Path = "/work/large.sh"
+	calls, gaps := callsOf(t.Context(), describedSystem(), "p", script)
+	if calls = slices.Compact(calls); !slices.Equal(calls, []string{"deepest", "a", "b"}) || len(gaps) > 0 {
+		t.Errorf("as a file: calls %q, gaps %v", calls, gaps)
 	}
 }
 

@@ -21,7 +21,8 @@ const (
 )
 
 const (
-	maxGaps = 8
+	maxGaps  = 8
+	longWalk = 100_000 // steps; a few thousand commands
 	// maxRecursion is how often a function or a file is entered from within itself.
 	maxRecursion = 2
 )
@@ -98,6 +99,11 @@ func (w *walker) spend(n int) bool {
 	}
 	return w.halt == nil
 }
+
+// sprawls reports that the walk is in a script file and has grown long. The
+// functions of one such as nvm.sh call each other along more paths than can be
+// followed, so from here on values are given up sooner and calls not repeated.
+func (w *walker) sprawls() bool { return w.file != "" && w.steps > longWalk }
 
 // nested calls run one level deeper, if the limits allow.
 func (w *walker) nested(run func()) {
