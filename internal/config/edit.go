@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
 
 	"shellgate/internal/atomicfile"
@@ -59,14 +55,9 @@ func Literal(value Value) (string, error) {
 
 // edit holds a lock from read to write, so that concurrent edits all last.
 func edit(ctx context.Context, path string, change func(*document) (*document, error)) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("create the settings folder: %w; point SHELLGATE_HOME at a folder that you can write", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return fmt.Errorf("lock the settings: %w; check that you can write %s", err, filepath.Dir(path))
+	lock, err := atomicfile.Lock(ctx, path)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 
