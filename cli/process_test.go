@@ -72,6 +72,28 @@ func TestAClosedStdoutEndsTheWriter(t *testing.T) {
 	}
 }
 
+func TestLostOutputIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has /dev/full to stand for a full disk")
+	}
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer full.Close()
+	for _, flags := range [][]string{nil, {"--json"}} {
+		for script, code := range map[string]int{"echo text": 125, "echo text; exit 3": 3} {
+			command := runCommand(t, script)
+			var stderr bytes.Buffer
+			command.Args, command.Stdout, command.Stderr = append(command.Args, flags...), full, &stderr
+			if err := command.Run(); command.ProcessState.ExitCode() != code || !strings.Contains(stderr.String(), "no space left") {
+				t.Errorf("%q %v: %v, stderr %q; want exit code %d and the cause", script, flags, err, &stderr, code)
+			}
+		}
+	}
+}
+
 func TestAnOpenStdinIsNotWaitedOn(t *testing.T) {
 	t.Parallel()
 	command := runCommand(t, "git --version; testprog cat")

@@ -24,8 +24,10 @@ func (a *app) outputs() (stdout, stderr io.Writer) {
 
 // finishCall reports the result of run or git, and returns its exit code.
 func (a *app) finishCall(ctx context.Context, result launch.Result, asJSON bool) error {
+	lost := result.Stdout.Lost || result.Stderr.Lost
 	if asJSON {
 		if err := printJSON(a, result); err != nil {
+			lost = true
 			a.warn(err.Error())
 		}
 	} else {
@@ -35,6 +37,9 @@ func (a *app) finishCall(ctx context.Context, result launch.Result, asJSON bool)
 		for _, note := range result.Notes {
 			a.warn(note)
 		}
+	}
+	if lost && result.Succeeded() { // without us in between, the command would have seen the error
+		return exitNotRun
 	}
 	return exitCodeOf(ctx, result)
 }

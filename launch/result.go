@@ -41,6 +41,8 @@ type Output struct {
 	Bytes     int64   `json:"bytes"` // as written, before decoding and cutting
 	Truncated bool    `json:"truncated"`
 	SpillPath *string `json:"spill_path"` // the raw bytes, where Text does not hold them all
+
+	Lost bool `json:"-"` // the writer failed, as on a full disk; a reader that merely left loses nothing
 }
 
 // ShellUsed names the interpreter that ran a script.

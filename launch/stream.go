@@ -132,7 +132,7 @@ func (s *stream) output() (Output, []string) {
 		return s.capture.finish()
 	}
 	if s.writeErr != nil && !isClosedPipe(s.writeErr) {
-		return Output{Bytes: s.bytes}, []string{"could not pass " + s.name + " on, so some of it is lost: " + s.writeErr.Error()}
+		return Output{Bytes: s.bytes, Lost: true}, []string{"could not pass " + s.name + " on, so some of it is lost: " + s.writeErr.Error()}
 	}
 	return Output{Bytes: s.bytes}, nil
 }
