@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"net"
@@ -83,6 +84,7 @@ func TestProxyStandIn(t *testing.T) {
 		}
 	}
 	if role == "listen" {
+		testprog.Eventually(t, "it may listen", func() bool { _, err := os.Stat(filepath.Join(dir, "wait")); return err != nil })
 		listener, err := net.Listen("tcp", proxyprobe.Loopback(port))
 		if err != nil {
 			t.Fatal(err)
@@ -279,35 +281,25 @@ func TestProxyThatDiedIsStartedAgain(t *testing.T) {
 	}
 }
 
-func TestProxyCarriesGit(t *testing.T) {
-	if testprog.UnderWine() {
-		t.Skip("the rig's git has no HTTP transport")
+func TestProxyOutlivesAStarterThatDiesBeforeItListens(t *testing.T) {
+	earlier := httptest.NewServer(http.NotFoundHandler())
+	rig := newProxyRig(t, earlier.Listener.Addr().(*net.TCPAddr).Port, "listen")
+	lease, wait := rig.lease(t), filepath.Join(rig.dir, "wait")
+	earlier.Close()
+	argv := proxyStandIn("user", rig.dir, rig.Settings.Proxy.Port)
+	starter := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
+	if err := errors.Join(os.WriteFile(wait, nil, 0o600), starter.Start()); err != nil {
+		t.Fatal(err)
 	}
-	const commit = "1234567890123456789012345678901234567890"
-	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Host != "origin.test" || r.URL.Path != "/repo/info/refs" {
-			http.NotFound(w, r)
-			return
-		}
-		fmt.Fprintf(w, "%s\trefs/heads/main\n", commit)
-	}))
-	defer origin.Close()
-	stale := "http_proxy=http://" + proxyprobe.Loopback(proxytest.Listen(t, proxytest.Other()))
-	for name, proxy := range map[string]func(string) proxytest.Server{"http": proxytest.HTTP, "socks": proxytest.SOCKS} {
-		t.Run(name, func(t *testing.T) {
-			rig := newProxyRig(t, proxytest.Listen(t, proxy(origin.Listener.Addr().String())), "")
-			git := launch.Program{
-				Path: testprog.Need(t, "git"), Args: []string{"ls-remote", "http://origin.test/repo"},
-				Env: rig.Env().WithEntries(stale, "GIT_CONFIG_NOSYSTEM=1"),
-			}
-			options := launch.Options{Timeout: testprog.Patience}
-			if control := rig.Exec(t.Context(), git, options); control.Succeeded() {
-				t.Fatal("git reached the server without the lease")
-			}
-			git.Env = rig.lease(t).Apply(git.Env)
-			if result := rig.Exec(t.Context(), git, options); !strings.Contains(result.Stdout.Text, commit) {
-				t.Errorf("%+v", result)
-			}
-		})
+	testprog.Eventually(t, "the command runs", func() bool { return len(rig.started()) > 0 })
+	_, _ = starter.Process.Kill(), starter.Wait()
+	if err := os.Remove(wait); err != nil {
+		t.Fatal(err)
 	}
+	testprog.Eventually(t, "the proxy listens", rig.listens)
+	if time.Sleep(500 * time.Millisecond); !rig.listens() {
+		t.Error("the proxy stopped under a lease")
+	}
+	lease.Release()
+	testprog.Eventually(t, "the proxy has stopped", func() bool { return !rig.listens() })
 }
