@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"shellgate/internal/testprog"
+	"shellgate/launch"
 )
 
 func TestWSLLauncher(t *testing.T) {
@@ -71,5 +74,24 @@ func TestDeadEntriesOnThisMachine(t *testing.T) {
 	if !onWindows { // where the fix is a dialog
 		p.mend(result)
 		p.expect("path", StatusOK, "1 entry")
+	}
+}
+
+func TestShadowedToolsOnThisMachine(t *testing.T) {
+	if !onWindows {
+		t.Skip("only Windows has programs that shadow bash's")
+	}
+	p := newPatient(t)
+	shadowed := func() (inBash, inReport bool) {
+		found := p.doctor().launcher.Run(t.Context(), launch.Script{Text: "type -p find"}, launch.Options{Timeout: testprog.Patience})
+		return strings.Contains(strings.ToLower(found.Stdout.Text), "system32"), strings.Contains(textOf(p.check("path")), "in bash, find is")
+	}
+	p.set("shell.prepend_path", filepath.Join(p.Machine.SystemRoot(), "System32"))
+	if inBash, inReport := shadowed(); !inBash || !inReport {
+		t.Errorf("with System32 first, find is shadowed in bash: %v, in the report: %v", inBash, inReport)
+	}
+	p.set("shell.prepend_path", filepath.Dir(p.impostor("find", act{})))
+	if inBash, inReport := shadowed(); inBash || inReport {
+		t.Errorf("with another find first, it is shadowed in bash: %v, in the report: %v", inBash, inReport)
 	}
 }
