@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bytes"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +23,11 @@ func TestMain(m *testing.M) {
 	if launch.IsHelper(os.Args[1:]) {
 		code, _ := launch.RunHelper(os.Args[1:], os.Stdin)
 		os.Exit(code)
+	}
+	if os.Getenv("BENCH_BIN") != "" {
+		if err := haveConsole(); err != nil {
+			log.Fatal(err)
+		}
 	}
 	os.Exit(m.Run())
 }
