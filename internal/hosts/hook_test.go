@@ -1,8 +1,11 @@
 package hosts
 
 import (
+	"context"
 	"encoding/json"
 	"io"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,7 +13,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"shellgate/internal/config"
+	"shellgate/internal/testprog"
 )
+
+func TestMain(m *testing.M) {
+	testprog.Serve()
+	os.Exit(m.Run())
+}
 
 func named(t *testing.T, name string) Host {
 	t.Helper()
@@ -132,6 +141,31 @@ func TestHookLine(t *testing.T) {
 		line := hookLine(Setup{OS: c.goos, Program: c.program}, "codex")
 		if line != c.want || hookProgram(line, "codex") != c.program {
 			t.Errorf("%s: got %s, read back as %s; want %s", c.program, line, hookProgram(line, "codex"), c.want)
+		}
+	}
+}
+
+func TestPowerShellReadsTheQuotedLine(t *testing.T) {
+	pwsh := testprog.Need(t, "pwsh")
+	name := "$it's ‘x’ `a %PATH% 工具.exe"
+	line := hookLine(Setup{OS: "windows", Program: filepath.Join(testprog.ArgvPrinters(t, name), name)}, "codex")
+	ctx, cancel := context.WithTimeout(t.Context(), testprog.Patience)
+	defer cancel()
+	command := exec.CommandContext(ctx, pwsh, "-NoProfile", "-Command", line)
+	command.Env = testprog.Env(t).Entries()
+	if output, err := command.CombinedOutput(); err != nil || strings.Join(strings.Fields(string(output)), " ") != "hook codex" {
+		t.Errorf("%s: %v\n%s", line, err, output)
+	}
+}
+
+func TestFileURL(t *testing.T) {
+	for path, want := range map[string]string{
+		"/a b/#1%/家.mjs":       "file:///a%20b/%231%25/%E5%AE%B6.mjs",
+		"C:/Users/a/x.mjs":     "file:///C:/Users/a/x.mjs",
+		"//server/share/x.mjs": "file://server/share/x.mjs",
+	} {
+		if got := fileURL(filepath.FromSlash(path)); got != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
 }

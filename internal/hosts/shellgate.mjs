@@ -128,9 +128,9 @@ class Attachment {
    * between looking and registering, so no decision is ever out of date.
    */
   async reconcile() {
+    const before = [...this.tools].join(); // another caller may get past the await first
     const setup = await this.#setup;
     if (this.#ended) return false;
-    const before = [...this.tools].join();
     let status;
     try {
       this.#detach();
@@ -210,14 +210,14 @@ class Attachment {
       const request = { command: args.command, shell: setup.dialect, workdir: args.workdir };
       if (args.run_in_background) return this.#startJob(await run("run", { ...request, background: true }), args.command, exec);
       if (keepsState && !args.workdir && !args.sandbox_permissions) return this.#send(setup.dialect, args, run);
-      return run("run", { ...request, timeout_ms: args.timeoutMs && Math.ceil(args.timeoutMs) });
+      return run("run", { ...request, timeout_ms: args.timeoutMs });
     });
   }
 
   #gitTool(setup) {
     const properties = { args: { type: "array", items: { type: "string" }, description: "The arguments after `git`." } };
     return this.#tool("git", setup.git_description, properties, (args) => ["git"].concat(args.args).join(" "), (args, run) =>
-      run("git", { args: args.args, workdir: args.workdir, timeout_ms: args.timeoutMs && Math.ceil(args.timeoutMs) }),
+      run("git", { args: args.args, workdir: args.workdir, timeout_ms: args.timeoutMs }),
     );
   }
 
@@ -255,7 +255,7 @@ class Attachment {
     const host = { env: this.#ctx.get("shellEnv")?.collect(exec) };
     let policy = this.#policy();
     const { sandbox_permissions: wider, justification } = exec.arguments;
-    if (wider !== undefined) {
+    if (wider) {
       if (!justification?.trim()) throw new Error("sandbox_permissions needs a justification");
       if (!policy || MODES.indexOf(wider) <= MODES.indexOf(policy.mode)) {
         throw new Error(`"${wider}" is not wider than the present sandbox; leave sandbox_permissions out`);
@@ -344,8 +344,8 @@ class Attachment {
     };
     if (this.#terminal?.sandbox !== run.sandbox) close();
     this.#terminal ??= { id: (await run("terminal_open", { shell })).terminal_id, sandbox: run.sandbox };
-    const timeout_ms = Math.ceil(args.timeoutMs ?? PERSISTENT_MS);
-    const result = await run("terminal_send", { terminal_id: this.#terminal.id, input: args.command, timeout_ms }).catch((error) => {
+    const timeout_ms = args.timeoutMs ?? PERSISTENT_MS;
+    const result = await run("terminal_send", { terminal_id: this.#terminal.id, input: args.command, until: "end", timeout_ms }).catch((error) => {
       if (error.outcome === "failed") close(); // it has gone, as after a restart
       throw error;
     });
@@ -357,7 +357,10 @@ class Attachment {
 
   #call(tool, args, host, signal) {
     const workspace = this.#policy()?.workspaceRoot ?? this.#agent.session.header.cwd;
-    return this.#server.call(tool, args, { ...host, agent: this.#agent.id, workspace }, signal);
+    return this.#server.call(tool, args, { ...host, agent: this.#agent.id, workspace }, signal).catch((error) => {
+      if (error instanceof Unavailable) this.#setup = { skip: error.message }; // the next step has the host's tools
+      throw error;
+    });
   }
 }
 
