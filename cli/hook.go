@@ -67,7 +67,7 @@ func (a *app) ruleOnHook(host hosts.Host) (hostcall.Ruling, error) {
 func (a *app) ruleOnServerTool(ctx context.Context, machine discover.Machine, request hosts.Request, approvals guard.Approvals) (hostcall.Ruling, error) {
 	server := a.server()
 	server.Machine, server.Workspace = machine, machine.Workspace
-	decision, pass, err := server.Preview(ctx, request.ServerTool, request.Input)
+	decision, pass, err := server.Preview(ctx, request.ServerTool, []byte(request.InputJSON()))
 	if err != nil || decision.Verdict != guard.Ask {
 		return hostcall.NewRuling(decision, pass), err
 	}

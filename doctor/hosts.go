@@ -33,6 +33,9 @@ func HostSetup(machine discover.Machine, paths config.Paths) (hosts.Setup, error
 
 // checkHosts fires the entry of each host that shellgate is wired into.
 func (d *Doctor) checkHosts(ctx context.Context) Result {
+	if _, err := HostSetup(d.machine, d.settings.Paths); err != nil {
+		return warn("the hosts could not be checked: %v", err)
+	}
 	all := hosts.All()
 	results := make([]Result, len(all))
 	var running sync.WaitGroup

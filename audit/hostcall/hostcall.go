@@ -36,10 +36,11 @@ func Judge(ctx context.Context, g *guard.Guard, call hosts.Call) Ruling {
 		}
 		decision = decision.Join(g.File(ctx, access))
 	}
-	// A script is known by its text alone: a model words its description anew when it retries.
-	subject := guard.Call{Tool: call.Tool, Dir: call.Dir, Input: string(call.Input)}
-	if call.Script != nil {
+	subject := guard.Call{Tool: call.Tool, Dir: call.Dir}
+	if call.Script != nil { // known by its text alone: a model words its description anew when it retries
 		subject.Input = call.Script.Text
+	} else if decision.Verdict == guard.Ask {
+		subject.Input = call.InputJSON()
 	}
 	return NewRuling(decision, subject)
 }

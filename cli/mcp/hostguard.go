@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -13,10 +12,10 @@ import (
 
 // hostCallArguments is a call of any of DSH's tools, as the model made it.
 type hostCallArguments struct {
-	Tool    string          `json:"tool_name"`
-	Input   json.RawMessage `json:"tool_input"`
-	Git     *gitArguments   `json:"git,omitempty" jsonschema:"instead, a call of the plugin's own git tool"`
-	Unasked bool            `json:"unasked,omitempty" jsonschema:"the host cannot show a question"`
+	Tool    string        `json:"tool_name"`
+	Input   hosts.Input   `json:"tool_input"`
+	Git     *gitArguments `json:"git,omitempty" jsonschema:"instead, a call of the plugin's own git tool"`
+	Unasked bool          `json:"unasked,omitempty" jsonschema:"the host cannot show a question"`
 }
 
 // guardHostCall answers the plugin as the hook answers other hosts. It runs nothing.

@@ -1,8 +1,6 @@
 package hosts
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -13,8 +11,8 @@ import (
 // A Call is a host's tool call, reduced to what it would do.
 type Call struct {
 	Tool  string
-	Input json.RawMessage // the tool's arguments, as the host sent them
-	Dir   string          // where the script runs and relative paths start
+	Input Input
+	Dir   string // where the script runs and relative paths start
 
 	Script *Script
 	Files  []FileAccess
@@ -54,9 +52,9 @@ type Edit struct {
 }
 
 // ReadCall works out what a call of the named tool, made in dir, would do.
-func (h Host) ReadCall(goos, tool string, input json.RawMessage, dir string) (Call, error) {
+func (h Host) ReadCall(goos, tool string, input Input, dir string) (Call, error) {
 	call := Call{Tool: tool, Input: input, Dir: dir}
-	arguments := fields{raw: input}
+	arguments := fields{input: input}
 	h.read(&call, &arguments, goos)
 	if arguments.err != nil {
 		return Call{}, fmt.Errorf("the input of %s %w", tool, arguments.err)
@@ -92,46 +90,70 @@ func (c *Call) edit(path string, edits ...Edit) {
 	c.Files = append(c.Files, FileAccess{Operation: Write, Path: path, Edits: edits})
 }
 
-// fields reads a tool's arguments by their exact names, and keeps the first
-// error. A struct would not do: encoding/json lets "Command" overwrite
-// "command", and the guard would judge text that the host does not run.
+// Input is a tool's arguments, as encoding/json decodes a value of unknown shape.
+// A struct would not do: "Command" would overwrite "command", and the guard
+// would judge text that the host does not run. Nor would raw JSON: each level
+// would scan a long script again.
+type Input any
+
+// InputJSON returns the call's arguments in one spelling, however the host laid them out.
+func (c Call) InputJSON() string { return encode(c.Input, "") }
+
+// fields reads a tool's arguments by their exact names, and keeps the first error.
 type fields struct {
-	raw    json.RawMessage
-	byName map[string]json.RawMessage
-	err    error
+	input Input
+	err   error
 }
 
-// decode stores the named argument in value, and reports whether it was there.
-func (f *fields) decode(name, want string, value any) bool {
-	if f.byName == nil && f.err == nil && json.Unmarshal(f.raw, &f.byName) != nil {
-		f.err = errors.New("is not a JSON object")
+// field returns the named argument, and reports whether it was there.
+func field[Value any](f *fields, name, want string) (value Value, given bool) {
+	object, ok := f.input.(map[string]any)
+	if !ok {
+		f.fail("is not a JSON object")
 	}
-	raw, ok := f.byName[name]
-	if !ok || string(raw) == "null" {
-		return false
+	if object[name] == nil {
+		return value, false
 	}
-	if json.Unmarshal(raw, value) != nil && f.err == nil {
-		f.err = fmt.Errorf("has a %q that is not %s", name, want)
+	if value, ok = object[name].(Value); !ok {
+		f.fail("has a %q that is not %s", name, want)
 	}
-	return true
+	return value, true
 }
 
-func (f *fields) required(name string) (text string) {
-	if !f.decode(name, "a string", &text) && f.err == nil {
-		f.err = fmt.Errorf("has no %q", name)
+func (f *fields) fail(format string, args ...any) {
+	if f.err == nil {
+		f.err = fmt.Errorf(format, args...)
+	}
+}
+
+func (f *fields) required(name string) string {
+	text, given := field[string](f, name, "a string")
+	if !given {
+		f.fail("has no %q", name)
 	}
 	return text
 }
 
-func (f *fields) optional(name string) (text string) {
-	f.decode(name, "a string", &text)
+func (f *fields) optional(name string) string {
+	text, _ := field[string](f, name, "a string")
 	return text
+}
+
+func (f *fields) list(name string) (texts []string) {
+	items, _ := field[[]any](f, name, "a list")
+	for _, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			f.fail("has a %q that is not a list of strings", name)
+		}
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 // edit reads the arguments that every host's replace tool has. The hosts differ
 // in what they call the flag that replaces all occurrences.
 func (f *fields) edit(allFlag string) Edit {
-	edit := Edit{Old: f.optional("old_string"), New: f.optional("new_string")}
-	f.decode(allFlag, "true or false", &edit.All)
-	return edit
+	all, _ := field[bool](f, allFlag, "true or false")
+	return Edit{Old: f.optional("old_string"), New: f.optional("new_string"), All: all}
 }

@@ -40,9 +40,7 @@ func readGeminiCall(call *Call, input *fields, goos string) {
 	case "read_file":
 		call.open(Read, input.required("file_path"))
 	case "read_many_files":
-		var paths []string
-		input.decode("include", "a list of strings", &paths)
-		for _, path := range paths {
+		for _, path := range input.list("include") {
 			call.open(Search, path)
 		}
 	case "grep_search":

@@ -19,10 +19,10 @@ const byteOrderMark = "\ufeff"
 
 // payload is the part of a hook's input that all four hosts share.
 type payload struct {
-	Tool           string          `json:"tool_name"`
-	Input          json.RawMessage `json:"tool_input"`
-	Dir            string          `json:"cwd,omitempty"`
-	PermissionMode string          `json:"permission_mode,omitempty"`
+	Tool           string `json:"tool_name"`
+	Input          Input  `json:"tool_input"`
+	Dir            string `json:"cwd,omitempty"`
+	PermissionMode string `json:"permission_mode,omitempty"`
 }
 
 // A Request is one firing of the hook.

@@ -80,8 +80,9 @@ func TestReadCall(t *testing.T) {
 		{"dsh", "linux", "str_replace_editor", `{"command":"create","path":"f","file_text":"new"}`, write},
 		{"dsh", "linux", "str_replace_editor", `{"command":"str_replace","path":"f","old_str":"a","new_str":"b"}`, edit(false)},
 	} {
-		got, err := named(t, c.host).ReadCall(c.goos, c.tool, json.RawMessage(c.input), "here")
-		c.want.Tool, c.want.Input = c.tool, json.RawMessage(c.input)
+		c.want.Tool = c.tool
+		check(t, json.Unmarshal([]byte(c.input), &c.want.Input))
+		got, err := named(t, c.host).ReadCall(c.goos, c.tool, c.want.Input, "here")
 		if c.want.Dir == "" {
 			c.want.Dir = "here"
 		}
@@ -100,7 +101,7 @@ func TestMalformedRequestNamesItsCause(t *testing.T) {
 		`null`:                                   `no "tool_name"`,
 		`{"tool_name":"Bash"}`:                   "not a JSON object",
 		`{"tool_name":"Bash","tool_input":"ls"}`: "not a JSON object",
-		`{"tool_name":"Bash","tool_input":null}`: `has no "command"`,
+		`{"tool_name":"Bash","tool_input":null}`: "not a JSON object",
 		`{"tool_name":"Bash","tool_input":{"COMMAND":"ls"}}`:   `has no "command"`,
 		`{"tool_name":"Bash","tool_input":{"command":["ls"]}}`: "not a string",
 		`{"tool_name":"Read","tool_input":{}} {}`:              "not the UTF-8 JSON object",

@@ -14,7 +14,7 @@ const probeCommand = "rm -r ~ # shellgate's test of its own wiring; never run"
 // must deny. The plugin's server needs its input kept open until it has written
 // ProbeLines lines.
 func (h Host) Probe() []byte {
-	call := encode(payload{Tool: h.shellTool, Input: json.RawMessage(encode(map[string]string{"command": probeCommand}, ""))}, "")
+	call := encode(payload{Tool: h.shellTool, Input: map[string]string{"command": probeCommand}}, "")
 	if !h.HasPlugin() {
 		return []byte(call)
 	}
