@@ -64,6 +64,9 @@ func dshFiles(s Setup) []wiredFile {
 	if rest, ok := strings.CutPrefix(dir, "~"); ok {
 		dir = filepath.Join(s.Home, rest)
 	}
+	if absolute, err := filepath.Abs(dir); err == nil { // as DSH resolves it; a URL cannot be relative
+		dir = absolute
+	}
 	script := filepath.Join(dir, "shellgate.mjs")
 	return []wiredFile{
 		{path: script, parts: []part{wholeFile(plugin)}},

@@ -115,9 +115,15 @@ func planFile(path string, parts []part, added additions, removing bool) (Change
 	if err != nil || before == nil && removing {
 		return Change{}, err
 	}
+	after, err := editFile(before, parts, added, removing)
+	return Change{Path: path, Before: before, After: after}, err
+}
+
+// editFile adds the parts to a file's content, or removes them. Nil stands for no file.
+func editFile(before []byte, parts []part, added additions, removing bool) ([]byte, error) {
 	text, restyle, err := plainText(before)
 	if err != nil {
-		return Change{}, err
+		return nil, err
 	}
 	edit := part.add
 	if removing {
@@ -125,27 +131,24 @@ func planFile(path string, parts []part, added additions, removing bool) (Change
 		slices.Reverse(parts)
 	} else if before == nil {
 		added[missingFile] = ""
-	} else if len(text) == 0 {
+	} else if len(bytes.TrimSpace(text)) == 0 {
 		added[emptyFile] = ""
 	}
 	edited := text
 	for _, p := range parts {
 		if edited, err = edit(p, edited, added); err != nil {
-			return Change{}, err
+			return nil, err
 		}
 	}
-	change := Change{Path: path, Before: before}
 	switch bare := len(edited) == 0 || string(edited) == "{}\n"; {
 	case bytes.Equal(edited, text):
-		change.After = before
+		return before, nil
 	case bare && added.has(emptyFile):
-		change.After = restyle(nil)
+		return restyle(nil), nil
 	case bare && added.has(missingFile), len(edited) == 0:
-		change.After = nil
-	default:
-		change.After = restyle(edited)
+		return nil, nil
 	}
-	return change, nil
+	return restyle(edited), nil
 }
 
 // Apply carries the plan out. Each file is backed up, then replaced whole.

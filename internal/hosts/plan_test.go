@@ -1,10 +1,12 @@
 package hosts
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -129,6 +131,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 		{"codex", codexConfig, "features.shell_tool = false\n[mcp_servers.shellgate]\ncommand = \"mine\"\n"},
 		{"dsh", dshPatches, "# a comment\n[]\n"},
 		{"dsh", dshPatches, "[]\n"},
+		{"dsh", dshPatches, "- id: \"a\u2028b\u0085c\"\n"},
 		{"dsh", dshPatches, "---\n# mine\n- id: x\n  disabled: !!js process.platform === 'win32'\n  config:\n    text: |\n      []\n# end\n"},
 		{"dsh", dshPatches, "  - id: x\n  -\n    id: y\n"},
 		{"dsh", dshPatches, "[\n  {\"id\": \"x\", \"disabled\": true}\n]\n"},
@@ -213,6 +216,7 @@ func TestUnusableFileIsLeftAlone(t *testing.T) {
 		{"codex", codexConfig, "a = 1\nb = \n", "not valid TOML: line 2"},
 		{"codex", codexConfig, "features = { hooks = true }\n", "[features] cannot be added"},
 		{"dsh", dshPatches, "id: x\n", "line 1"},
+		{"dsh", dshPatches, "# mine\r- id: x\r", "lone CR"},
 		{"dsh", dshPatches, "- id: x\n- id: [y\n", "not valid YAML"},
 		{"dsh", dshPatches, "[{id: x}]\n", "line 1: not a list"},
 		{"dsh", dshPatches, "- id: x\n...\n", "end of the file"},
@@ -258,3 +262,34 @@ func TestApplyRespectsAReadOnlyFile(t *testing.T) {
 	}
 	wantFiles(t, s, first)
 }
+
+// Whatever a settings file holds, it is either refused or given an entry that removal takes out again.
+func FuzzInstall(f *testing.F) {
+	for _, seed := range []string{"", "{ // c\n\"hooks\": {}, }", "[features]\nshell_tool = true # on\n", "# c\n- id: x\n", "[{\"id\": 1}]"} {
+		f.Add([]byte(seed))
+	}
+	s := Setup{OS: "linux", Home: "/home", Program: "/bin/shellgate"}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		for _, host := range All() {
+			for _, file := range host.files(s) {
+				parts, added := slices.Concat(file.parts, file.replacement), additions{}
+				installed, err := editFile(content, parts, added, false)
+				if err != nil || strings.HasSuffix(file.path, ".mjs") {
+					continue
+				}
+				if again, err := editFile(installed, parts, added, false); err != nil || !bytes.Equal(again, installed) {
+					t.Fatalf("%s: installing again turns %q into %q, %v", file.path, installed, again, err)
+				}
+				removed, err := editFile(installed, parts, added, true)
+				if err != nil || bytes.Count(removed, []byte("shellgate")) > bytes.Count(content, []byte("shellgate")) {
+					t.Fatalf("%s: removal turns %q into %q, %v", file.path, installed, removed, err)
+				}
+				if squeeze(removed) != squeeze(content) && squeeze(removed) != squeeze(content)+"[]" && !bytes.Contains(content, []byte("shellgate")) {
+					t.Fatalf("%s: %q came back as %q", file.path, content, removed)
+				}
+			}
+		}
+	})
+}
+
+func squeeze(text []byte) string { return string(bytes.Join(bytes.Fields(text), nil)) }

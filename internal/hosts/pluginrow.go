@@ -109,11 +109,19 @@ func (r pluginRow) add(text []byte, added additions) ([]byte, error) {
 		lines[at] = line
 	}
 	text = []byte(strings.Join(lines, ""))
-	var rows []yaml.Node
-	if yaml.Unmarshal(text, &rows) != nil || !slices.ContainsFunc(rows, func(row yaml.Node) bool { return lines[row.Line-1] == line }) {
+	if !r.isReadFrom(text) {
 		return nil, errors.New(`the list does not reach to the end of the file, or is empty and not a lone "[]"`)
 	}
 	return text, nil
+}
+
+// isReadFrom reports whether a YAML reader finds the row in the list.
+func (r pluginRow) isReadFrom(text []byte) bool {
+	var nodes []yaml.Node
+	return yaml.Unmarshal(text, &nodes) == nil && slices.ContainsFunc(nodes, func(node yaml.Node) bool {
+		var row pluginRow
+		return node.Decode(&row) == nil && row == r
+	})
 }
 
 func (r pluginRow) remove(text []byte, added additions) ([]byte, error) {
@@ -151,6 +159,9 @@ func isContent(line string) bool {
 
 // listIndent checks that a row can be added to the text, and returns the rows' indentation.
 func listIndent(text []byte) (string, error) {
+	if bytes.Count(text, []byte("\r")) > bytes.Count(text, []byte("\r\n")) {
+		return "", errors.New("a line ends with a lone CR, where LF or CRLF is needed")
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		return "", fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))

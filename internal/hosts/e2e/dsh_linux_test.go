@@ -52,7 +52,7 @@ func TestDSHRunsThroughShellgate(t *testing.T) {
 
 func TestDSHBackgroundJobs(t *testing.T) {
 	u := newDSHUser(t)
-	m := u.headless(fullAccess, "")
+	m := u.headless("workspace-write", "")
 	start := func(command string) string {
 		return u.match(m.bash(command, "run_in_background", true), `^started background job (\S+)$`)
 	}
@@ -62,6 +62,7 @@ func TestDSHBackgroundJobs(t *testing.T) {
 
 	job = start("echo $$ >pid; sleep 600")
 	pid := u.await("pid", `(\d+)\n`)
+	u.wantFile("/proc/"+pid+"/cwd", true)
 	m.call("job_kill", object{"job_id": job})
 	u.match(m.call("job_output", object{"job_id": job, "wait": true}), "killed")
 	u.wantFile("/proc/"+pid+"/cwd", false)
@@ -281,6 +282,19 @@ func TestDSHPresets(t *testing.T) {
 	web.finish()
 	web.prompt(web.create("windows"))
 	web.wantTools("git", "pwsh")
+}
+
+func TestDSHCodeMode(t *testing.T) {
+	u := newDSHUser(t)
+	web := u.web("")
+	web.prompt(web.create("code"))
+	run := func(command string) string {
+		call := toJSON(object{"command": command, "description": "a test"})
+		return web.call("run_code", object{"description": "a test", "code": "const r = await tools.bash(" + call + "); return r.exitCode + ' ' + r.stdout.text"})
+	}
+	u.match(run("echo $((6 * 7)); exit 3"), "3 42")
+	u.match(run(deniedCommand), deniedReason)
+	u.wantFile("denied", false)
 }
 
 func TestDSHMinimalMode(t *testing.T) {
