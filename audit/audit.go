@@ -23,11 +23,15 @@ type Auditor struct {
 	launcher *launch.Launcher
 	configs  cache[snapshot]
 	indexes  cache[nested]
+	states   cache[stateListing]
 }
 
 // New returns an auditor that starts git through launcher.
 func New(launcher *launch.Launcher) *Auditor {
-	return &Auditor{Timeout: DefaultTimeout, launcher: launcher, configs: newCache[snapshot](), indexes: newCache[nested]()}
+	return &Auditor{
+		Timeout: DefaultTimeout, launcher: launcher,
+		configs: newCache((*snapshot).code), indexes: newCache((*nested).code), states: newCache[stateListing](nil),
+	}
 }
 
 // Using returns an auditor for another launcher that shares this one's cache.
@@ -43,6 +47,7 @@ type Request struct {
 	GitDir   string // as git's --git-dir
 	WorkTree string // as git's --work-tree
 	NoCache  bool
+	ReadOnly bool // git will write nothing, so links among its refs and logs are not looked for
 	Allow    []Allowance
 	Sandbox  *launch.Sandbox // as in launch.Options
 

@@ -3,7 +3,6 @@ package audit
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,7 @@ import (
 )
 
 const (
-	cacheVersion     = 2
+	cacheVersion     = 1
 	cachedInMemory   = 256
 	maxCacheFileSize = 1 << 20
 	cacheFileLife    = time.Hour
@@ -26,11 +25,11 @@ const (
 // size and the modification time back, but not the change time. The zero value
 // is a file that is not there.
 type fileState struct {
-	Size     int64  `json:"s,omitzero"`
-	Modified int64  `json:"m,omitzero"`
-	Changed  int64  `json:"c,omitzero"`
-	Device   uint64 `json:"d,omitzero"`
-	File     uint64 `json:"f,omitzero"`
+	Size     int64
+	Modified int64
+	Changed  int64
+	Device   uint64
+	File     uint64
 }
 
 // settledBy reports whether any write after moment must change the state.
@@ -45,8 +44,17 @@ func (s fileState) settledBy(moment time.Time) bool {
 
 // stamp is the state of one input of a cached value.
 type stamp struct {
-	Path  string    `json:"p"`
-	State fileState `json:"s,omitzero"`
+	Path  string
+	State fileState
+}
+
+func (s *stamp) code(c *codec) {
+	c.text(&s.Path)
+	codeNumber(c, &s.State.Size)
+	codeNumber(c, &s.State.Modified)
+	codeNumber(c, &s.State.Changed)
+	codeNumber(c, &s.State.Device)
+	codeNumber(c, &s.State.File)
 }
 
 func currentState(path string) (state fileState, known bool) {
@@ -56,10 +64,10 @@ func currentState(path string) (state fileState, known bool) {
 
 // record is a value with the stamps of all that it was read from.
 type record[T any] struct {
-	Version int     `json:"version"`
-	Made    int64   `json:"made"`
-	Stamps  []stamp `json:"stamps"`
-	Value   T       `json:"value"`
+	Version int
+	Made    int64
+	Stamps  []stamp
+	Value   T
 }
 
 func (r *record[T]) valid(ttl time.Duration) bool {
@@ -76,20 +84,38 @@ func (r *record[T]) valid(ttl time.Duration) bool {
 // Whatever goes wrong with a file is a miss.
 type cache[T any] struct {
 	memory *lru.Cache[string, *record[T]]
+	code   func(*T, *codec) // nil if there are no files
 }
 
-func newCache[T any]() cache[T] {
+func (c cache[T]) describe(r *record[T]) func(*codec) {
+	return func(to *codec) {
+		codeNumber(to, &r.Version)
+		codeNumber(to, &r.Made)
+		codeList(to, &r.Stamps, (*stamp).code)
+		c.code(&r.Value, to)
+	}
+}
+
+func newCache[T any](code func(*T, *codec)) cache[T] {
 	memory, _ := lru.New[string, *record[T]](cachedInMemory) // fails only for a size below 1
-	return cache[T]{memory}
+	return cache[T]{memory, code}
 }
 
-func (c cache[T]) get(file string, ttl time.Duration) (value T, found bool) {
+// recall looks in memory only.
+func (c cache[T]) recall(file string, ttl time.Duration) (value T, found bool) {
 	if held, found := c.memory.Get(file); found && held.valid(ttl) {
 		return held.Value, true
 	}
+	return value, false
+}
+
+func (c cache[T]) get(file string, ttl time.Duration) (value T, found bool) {
+	if value, found = c.recall(file, ttl); found || ttl <= 0 {
+		return value, found
+	}
 	var stored record[T]
 	data, err := readFile(file, maxCacheFileSize)
-	if err != nil || json.Unmarshal(data, &stored) != nil || !stored.valid(ttl) {
+	if err != nil || !decode(data, c.describe(&stored)) || !stored.valid(ttl) {
 		return value, false
 	}
 	c.memory.Add(file, &stored)
@@ -108,12 +134,8 @@ func (c cache[T]) put(file string, value T, inputs []string, started time.Time, 
 		fresh.Stamps = append(fresh.Stamps, stamp{path, state})
 	}
 	c.memory.Add(file, fresh)
-	if !onDisk {
-		return
-	}
-	// JSON replaces bytes that are not UTF-8, and the copy would then name other keys.
-	if data, err := json.Marshal(fresh); err == nil && !strings.Contains(string(data), `\ufffd`) {
-		_ = atomicfile.WriteCache(file, data, 0o600) // the next call misses
+	if onDisk {
+		_ = atomicfile.WriteCache(file, encode(c.describe(fresh)), 0o600) // the next call misses
 		sweep(filepath.Dir(file))
 	}
 }

@@ -20,7 +20,7 @@ func warm(t *testing.T, w *fixture.World, dir string) {
 }
 
 func cacheFiles(w *fixture.World) []string {
-	files, err := filepath.Glob(filepath.Join(w.Settings.Paths.Cache, "audit", "*.json"))
+	files, err := filepath.Glob(filepath.Join(w.Settings.Paths.Cache, "audit", "*.cache"))
 	w.Check(err)
 	return files
 }
@@ -75,6 +75,14 @@ func TestCacheSeesEveryChange(t *testing.T) {
 				w.Git("r", "add", "sub")
 				w.Append("r/sub/.git/config", armed)
 			}, "core.fsmonitor",
+		},
+		"new remote in a file": {
+			func(*fixture.World) {},
+			func(w *fixture.World) { w.Write("r/.git/remotes/old", "URL: https://example.com/\n") }, "remotes/old",
+		},
+		"new link among the logs": {
+			func(*fixture.World) {},
+			func(w *fixture.World) { w.Symlink(w.Path("elsewhere"), "r/.git/logs/refs/heads/next") }, "logs/refs/heads/next",
 		},
 		"new hook": {
 			func(w *fixture.World) { w.Write("r/.git/hooks/pre-commit.sample", "") },
@@ -152,37 +160,37 @@ func TestBrokenCacheIsAMiss(t *testing.T) {
 	w := fixture.New(t)
 	w.Repo("r")
 	w.Append("r/.git/config", armed)
-	for _, content := range []string{"", "{", "{}", "null", `{"version":99}`} {
+	for name, damage := range map[string]func(string) string{
+		"empty":           func(string) string { return "" },
+		"cut short":       func(whole string) string { return whole[:len(whole)-1] },
+		"too long":        func(whole string) string { return whole + "\x00" },
+		"another version": func(whole string) string { return "f" + whole },
+		"zeros":           func(whole string) string { return strings.Repeat("\x00", len(whole)) },
+	} {
 		warm(t, w, "r")
 		for _, file := range cacheFiles(w) {
-			w.Check(os.WriteFile(file, []byte(content), 0o600))
+			whole, err := os.ReadFile(file)
+			w.Check(err)
+			w.Check(os.WriteFile(file, []byte(damage(string(whole))), 0o600))
 		}
 		report := w.Audit("r")
 		if wantFindings(t, report, "core.fsmonitor"); report.Cached {
-			t.Errorf("%q was a hit", content)
+			t.Errorf("%s: a hit", name)
 		}
 	}
 	w.Settings.Paths.Cache = w.Path("r/file") // no folder can be made there
 	wantFindings(t, w.Audit("r"), "core.fsmonitor")
 }
 
-func TestWhatAFileCannotHoldIsCachedInMemoryOnly(t *testing.T) {
+func TestTokenIsCachedInMemoryOnly(t *testing.T) {
 	t.Parallel()
-	for name, config := range map[string]string{
-		"a token":              "[remote \"origin\"]\n\turl = https://me:hunter2@example.com/r\n",
-		"a name that is bytes": "[filter \"\xff\"]\n\tclean = program\n",
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := fixture.New(t)
-			w.Settings.Git.AuditTTL = time.Hour
-			w.Repo("r")
-			w.Append("r/.git/config", config)
-			auditor := w.Auditor()
-			testprog.Eventually(t, "a cached audit", func() bool { return auditor.Audit(t.Context(), audit.Request{Dir: "r"}).Cached })
-			if files := cacheFiles(w); len(files) > 0 {
-				t.Errorf("cache files: %q", files)
-			}
-		})
+	w := fixture.New(t)
+	w.Settings.Git.AuditTTL = time.Hour
+	w.Repo("r")
+	w.Git("r", "remote", "add", "origin", "https://me:hunter2@example.com/r")
+	auditor := w.Auditor()
+	testprog.Eventually(t, "a cached audit", func() bool { return auditor.Audit(t.Context(), audit.Request{Dir: "r"}).Cached })
+	if files := cacheFiles(w); len(files) > 0 {
+		t.Errorf("cache files: %q", files)
 	}
 }

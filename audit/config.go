@@ -21,11 +21,19 @@ const (
 
 // Entry is one line of config.
 type Entry struct {
-	Key     Key    `json:"k"`
-	Value   string `json:"v"` // "true" for a key that has no value
-	Scope   Scope  `json:"s"`
-	Origin  string `json:"o"`          // an absolute path
-	Dormant bool   `json:"d,omitzero"` // its include's condition does not hold at present
+	Key     Key
+	Value   string // "true" for a key that has no value
+	Scope   Scope
+	Origin  string // an absolute path
+	Dormant bool   // its include's condition does not hold at present
+}
+
+func (e *Entry) code(c *codec) {
+	c.text((*string)(&e.Key))
+	c.text(&e.Value)
+	c.text((*string)(&e.Scope))
+	c.text(&e.Origin)
+	c.flag(&e.Dormant)
 }
 
 // False reports whether git reads the value as the boolean false.

@@ -78,7 +78,7 @@ func (s *Survey) judge(ctx context.Context, repo *Repository) error {
 	if repo.GitDir == "" {
 		return nil
 	}
-	state, err := repo.stateFindings()
+	state, err := s.stateFindings(repo)
 	if err != nil {
 		return err
 	}

@@ -25,14 +25,22 @@ func listed(list, word string) bool {
 
 // Hook is a file that git runs on an event.
 type Hook struct {
-	Event string `json:"event"`
-	Path  string `json:"path"`
+	Event string
+	Path  string
 	// Files are the hook and the scripts beside it that it may call.
-	Files []string `json:"files"`
+	Files []string
 	// Digest covers the names and contents of Files, but not where they are.
-	Digest string `json:"digest"`
+	Digest string
 	// Stock marks a hook exactly as git-lfs installs it.
-	Stock bool `json:"stock,omitzero"`
+	Stock bool
+}
+
+func (h *Hook) code(c *codec) {
+	c.text(&h.Event)
+	c.text(&h.Path)
+	c.texts(&h.Files)
+	c.text(&h.Digest)
+	c.flag(&h.Stock)
 }
 
 // hookDirs returns the folders that git takes hooks from: the one in force,

@@ -16,11 +16,17 @@ import (
 
 // nested lists the places in a work tree that may hold another repository.
 type nested struct {
-	Gitlinks []string `json:"gitlinks"` // whether .gitmodules names them or not
-	Bare     []string `json:"bare"`     // tracked folders that have a HEAD file
+	Gitlinks []string // whether .gitmodules names them or not
+	Bare     []string // tracked folders that have a HEAD file
 	// Escape is a path that leads out of the work tree. Git never puts one in
 	// an index, but reads and writes through one that it finds there.
-	Escape string `json:"escape,omitzero"`
+	Escape string
+}
+
+func (n *nested) code(c *codec) {
+	c.texts(&n.Gitlinks)
+	c.texts(&n.Bare)
+	c.text(&n.Escape)
 }
 
 func escapes(path []byte) bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func TestFileThatJustChangedIsNotCached(t *testing.T) {
 		t.Fatal(err)
 	}
 	for after, want := range map[time.Duration]bool{-time.Minute: false, time.Millisecond: false, time.Minute: true} {
-		c := newCache[int]()
+		c := newCache[int](nil)
 		c.put("key", 1, []string{input}, time.Unix(0, state.Changed).Add(after), false)
 		if got := c.memory.Contains("key"); got != want {
 			t.Errorf("read %s after the change: cached %v", after, got)
@@ -45,6 +46,53 @@ func TestSweepRemovesOnlyOldFiles(t *testing.T) {
 	if left, _ := filepath.Glob(filepath.Join(dir, "???")); !slices.Equal(left, []string{filepath.Join(dir, "new")}) {
 		t.Errorf("left: %q", left)
 	}
+}
+
+// Every field is filled, so one that a code method forgets shows.
+func TestCacheFileKeepsEveryField(t *testing.T) {
+	t.Parallel()
+	roundTrip(t, newCache((*snapshot).code))
+	roundTrip(t, newCache((*nested).code))
+}
+
+func roundTrip[T any](t *testing.T, c cache[T]) {
+	t.Helper()
+	var written, read record[T]
+	fill(reflect.ValueOf(&written).Elem())
+	if !decode(encode(c.describe(&written)), c.describe(&read)) || !reflect.DeepEqual(written, read) {
+		t.Errorf("wrote %+v, read %+v", written, read)
+	}
+}
+
+func fill(value reflect.Value) {
+	switch value.Kind() {
+	case reflect.Struct:
+		for _, field := range value.Fields() {
+			fill(field)
+		}
+	case reflect.Slice:
+		value.Set(reflect.MakeSlice(value.Type(), 1, 1))
+		fill(value.Index(0))
+	case reflect.String:
+		value.SetString("not UTF-8: \xff\n")
+	case reflect.Bool:
+		value.SetBool(true)
+	default:
+		value.Set(reflect.ValueOf(-7).Convert(value.Type()))
+	}
+}
+
+func FuzzCacheFile(f *testing.F) {
+	c := newCache((*snapshot).code)
+	var sample record[snapshot]
+	fill(reflect.ValueOf(&sample).Elem())
+	f.Add(encode(c.describe(&sample)))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		var first, second record[snapshot]
+		if decode(file, c.describe(&first)) && (!decode(encode(c.describe(&first)), c.describe(&second)) || !reflect.DeepEqual(first, second)) {
+			t.Errorf("read %+v, then %+v", first, second)
+		}
+	})
 }
 
 func TestStockLFSHook(t *testing.T) {

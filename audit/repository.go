@@ -29,8 +29,13 @@ type Repository struct {
 
 // snapshot is the part of a Repository that is cached.
 type snapshot struct {
-	Config Config `json:"config"`
-	Hooks  []Hook `json:"hooks"`
+	Config Config
+	Hooks  []Hook
+}
+
+func (s *snapshot) code(c *codec) {
+	codeList(c, (*[]Entry)(&s.Config), (*Entry).code)
+	codeList(c, &s.Hooks, (*Hook).code)
 }
 
 const (
@@ -76,7 +81,7 @@ func (s *Survey) cacheFile(subject ...string) string {
 			subject = append(subject, name, value)
 		}
 	}
-	return filepath.Join(s.auditor.launcher.Settings.Paths.Cache, "audit", digest(subject...)[:32]+".json")
+	return filepath.Join(s.auditor.launcher.Settings.Paths.Cache, "audit", digest(subject...)[:32]+".cache")
 }
 
 // userConfigs returns the files that git may read the user's and the system's config from.

@@ -5,22 +5,34 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
-// The findings in this file come from a git directory's working state. They
-// are read on every call, never cached, since that state changes all day.
+// The findings in this file come from a git directory's working state. That
+// changes all day, so no cache file holds any of it.
 
 const maxStateFileSize = 16 << 20
 
-func (r *Repository) stateFindings() ([]Finding, error) {
+func (s *Survey) stateFindings(repo *Repository) ([]Finding, error) {
 	var findings []Finding
-	for _, dir := range unique([]string{r.GitDir, r.CommonDir}) {
-		entries, err := os.ReadDir(dir)
+	for _, dir := range unique([]string{repo.GitDir, repo.CommonDir}) {
+		state, err := s.listState(dir)
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
-			found, err := r.inspectState(dir, entry)
+		for _, link := range state.links {
+			if target := RealPath(link); !Within(target, repo.CommonDir) || filepath.Base(target) == "config" {
+				findings = append(findings, repo.stateFinding(RuleSymlink, link, target))
+			}
+		}
+		for _, path := range state.top {
+			var found []Finding
+			switch name := strings.ToLower(filepath.Base(path)); {
+			case oneOf(name, "remotes", "branches"):
+				found, err = repo.legacyRemotes(path)
+			case oneOf(name, "rebase-merge", "sequencer") && dir == repo.GitDir:
+				found, err = repo.pendingPrograms(path)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -30,54 +42,44 @@ func (r *Repository) stateFindings() ([]Finding, error) {
 	return findings, nil
 }
 
-func (r *Repository) inspectState(dir string, entry fs.DirEntry) ([]Finding, error) {
-	var findings []Finding
-	var err error
-	path, name := filepath.Join(dir, entry.Name()), strings.ToLower(entry.Name())
-	switch name {
-	case "hooks": // judged by what is in it
-		return nil, nil
-	case "remotes", "branches":
-		return r.legacyRemotes(path)
-	case "rebase-merge", "sequencer":
-		if dir == r.GitDir {
-			findings, err = r.pendingPrograms(path)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	links, err := r.outwardLinks(path, entry, oneOf(name, "logs", "refs", "info", "rebase-merge", "rebase-apply", "sequencer"))
-	return append(findings, links...), err
+// stateListing is what a git directory holds, besides regular files.
+type stateListing struct {
+	top   []string // directly in it
+	links []string // through which git might write
 }
 
-// outwardLinks finds the links through which git would write to a file elsewhere.
-func (r *Repository) outwardLinks(path string, entry fs.DirEntry, descend bool) ([]Finding, error) {
-	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction is irregular
-		if target := RealPath(path); !Within(target, r.CommonDir) || filepath.Base(target) == "config" {
-			return []Finding{r.stateFinding(RuleSymlink, path, target)}, nil
+func (s *Survey) listState(gitDir string) (stateListing, error) {
+	if state, found := s.auditor.states.recall(gitDir, s.ttl); found {
+		return state, nil
+	}
+	var state stateListing
+	started, dirs := time.Now(), []string{gitDir}
+	for i := 0; i < len(dirs); i++ {
+		entries, err := os.ReadDir(dirs[i])
+		if err != nil && (i == 0 || !absent(err)) { // another git may be tidying up
+			return stateListing{}, err
 		}
-		return nil, nil
-	}
-	if !descend || !entry.IsDir() {
-		return nil, nil
-	}
-	children, err := os.ReadDir(path)
-	if err != nil && !absent(err) { // another git may be tidying up
-		return nil, err
-	}
-	var findings []Finding
-	for _, child := range children {
-		if child.Type().IsRegular() {
-			continue
+		for _, entry := range entries {
+			if entry.Type().IsRegular() {
+				continue
+			}
+			path, name := filepath.Join(dirs[i], entry.Name()), strings.ToLower(entry.Name())
+			if i == 0 {
+				state.top = append(state.top, path)
+			}
+			switch {
+			case i == 0 && name == "hooks": // judged by what is in it
+			case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction is irregular
+				state.links = append(state.links, path)
+			case entry.IsDir() && !s.request.ReadOnly && (i > 0 || listed(" logs refs info rebase-merge rebase-apply sequencer ", name)):
+				dirs = append(dirs, path)
+			}
 		}
-		found, err := r.outwardLinks(filepath.Join(path, child.Name()), child, true)
-		if err != nil {
-			return nil, err
-		}
-		findings = append(findings, found...)
 	}
-	return findings, nil
+	if s.ttl > 0 && !s.request.ReadOnly {
+		s.auditor.states.put(gitDir, state, dirs, started, false)
+	}
+	return state, nil
 }
 
 // legacyRemotes finds remotes that are defined by a file instead of by config.

@@ -33,6 +33,7 @@ func cloneOf(b *testing.B, files int) (env environ.Env, dir string) {
 	git("", "init", "--bare", "--initial-branch=main", "origin")
 	git(history.String(), "-C", "origin", "fast-import")
 	git("", "clone", "origin", "clone")
+	git("", "-C", "clone", "remote", "set-url", "origin", "https://example.com/app")
 	time.Sleep(1100 * time.Millisecond) // until git trusts the files' times
 	git("", "-C", "clone", "status")
 	return env, filepath.Join(root, "clone")
@@ -111,7 +112,6 @@ func BenchmarkAuditThousandRepositories(b *testing.B) {
 	unixOnly(b)
 	env, clone := cloneOf(b, 3)
 	dir := b.TempDir()
-	process(b, "git", env, clone, "", "git", "remote", "set-url", "origin", "https://example.com/app").run()
 	for i := range 1000 {
 		if err := os.CopyFS(filepath.Join(dir, fmt.Sprint(i)), os.DirFS(clone)); err != nil {
 			b.Fatal(err)

@@ -116,6 +116,7 @@ func (p *plan) surveyMain(ctx context.Context) (err error) {
 	request := audit.Request{
 		Dir:    joinPath(p.machine.NativePath(cmp.Or(p.request.Dir, ".")), cmp.Or(p.call.dir, ".")),
 		GitDir: p.call.gitDir, WorkTree: p.call.workTree, Sandbox: p.request.Sandbox,
+		ReadOnly: p.call.Tier == Read && p.settings.Git.Audit != config.AuditRefuseRepo,
 	}
 	// Setting safe.directory must work where the audit fails for the lack of it.
 	opensNone := p.call.creates || p.call.Operation == "version" || p.call.userConfig && p.call.words[0] == "config"

@@ -20,7 +20,8 @@ func (p *plan) checkScope(context.Context) error {
 		}
 	}
 	inputs, err := p.inputPaths()
-	if err != nil || p.settings.Git.Scope == config.ScopeUnrestricted {
+	written := append(outputs, p.writtenRepositories()...)
+	if err != nil || p.settings.Git.Scope == config.ScopeUnrestricted || len(written)+len(inputs) == 0 && !p.call.userConfig {
 		return err
 	}
 	roots, name := p.scope()
@@ -28,7 +29,7 @@ func (p *plan) checkScope(context.Context) error {
 		return !slices.ContainsFunc(roots, func(root string) bool { return audit.Within(path, root) })
 	}
 	var excesses []string
-	for _, path := range append(outputs, p.writtenRepositories()...) {
+	for _, path := range written {
 		if outside(path) {
 			excesses = append(excesses, "it writes to "+path+", outside "+name)
 		}
