@@ -75,6 +75,10 @@ type Report struct {
 	Notes    []Finding `json:"notes"` // unknown keys; under the strict preset they are findings
 }
 
+func failedReport(path string, err error) *Report {
+	return &Report{Path: path, Status: StatusFailed, Reason: Printable(err.Error()), Findings: []Finding{}, Notes: []Finding{}}
+}
+
 // Untrusted returns the findings that are neither trusted nor allowed.
 func (r *Report) Untrusted() []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Trusted })
@@ -82,16 +86,15 @@ func (r *Report) Untrusted() []Finding {
 
 // Audit covers all that git would load from the repository at request.Dir.
 func (a *Auditor) Audit(ctx context.Context, request Request) *Report {
-	report := &Report{Path: resolve(a.launcher.Machine.Dir, request.Dir), Findings: []Finding{}, Notes: []Finding{}}
 	survey, err := a.Survey(ctx, request)
 	if err == nil {
 		err = survey.Extend(ctx, Everything)
 	}
 	if err != nil {
-		report.Status, report.Reason = StatusFailed, Printable(err.Error())
-		return report
+		dir, _ := a.folder(request.Dir) // Survey has had the same error
+		return failedReport(dir, err)
 	}
-	report.Cached = survey.cached
+	report := &Report{Path: survey.Dir, Cached: survey.cached, Findings: []Finding{}, Notes: []Finding{}}
 	if survey.Main.GitDir == "" {
 		report.Status = StatusNotRepository
 		return report

@@ -174,6 +174,9 @@ func TestFailureIsNeverClean(t *testing.T) {
 			w.Check(os.RemoveAll(w.Path("r/.git")))
 			w.Write("r/.git", "gitdir: nowhere\n")
 		}, "does not point to a git directory"},
+		"too many remotes": {func(w *fixture.World) {
+			w.Append("r/.git/config", strings.Repeat("[remote \"a\"]\n\turl = b\n", 2001))
+		}, "too many to audit"},
 		"missing folder": {func(w *fixture.World) { w.Check(os.RemoveAll(w.Path("r"))) }, "no such folder"},
 		"damaged trust file": {func(w *fixture.World) {
 			w.Append("r/.git/config", armed)

@@ -76,6 +76,16 @@ func (c Config) Matching(patterns string) Config {
 	return c.where(func(e Entry) bool { return e.Key.Matches(patterns) })
 }
 
+// count is the number of entries that fit one of the patterns, dormant or not.
+func (c Config) count(patterns string) (n int) {
+	for _, entry := range c {
+		if entry.Key.Matches(patterns) {
+			n++
+		}
+	}
+	return n
+}
+
 func (c Config) where(keep func(Entry) bool) Config {
 	var kept Config
 	for _, entry := range c {

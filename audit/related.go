@@ -54,8 +54,9 @@ func (s *Survey) Extend(ctx context.Context, reach Relation) error {
 	if reach&Remote == 0 {
 		return nil
 	}
-	for _, remote := range s.Main.Config.Remotes() {
-		for _, address := range s.Main.Config.RemoteURLs(remote, true) {
+	remotes := s.Main.Config.Matching("remote.*.* url.*.*")
+	for _, remote := range remotes.Remotes() {
+		for _, address := range remotes.RemoteURLs(remote, true) {
 			if _, err := s.AddRemote(ctx, s.Main, address); err != nil {
 				return err
 			}

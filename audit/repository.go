@@ -41,6 +41,8 @@ func (s *snapshot) code(c *codec) {
 const (
 	maxIncludes = 100
 	maxEntries  = 100_000
+	// maxLinkedEntries bounds the entries that are judged by looking others up.
+	maxLinkedEntries = 2000
 )
 
 var errNotRepository = errors.New("git does not take it for a repository")
@@ -113,16 +115,19 @@ func (s *Survey) read(ctx context.Context, repo *Repository) (inputs []string, e
 		if err := s.readDormantIncludes(ctx, repo); err != nil {
 			return nil, err
 		}
+		lfsConfig := filepath.Join(repo.Root(), ".lfsconfig")
+		if err := s.readLFSConfig(ctx, repo, lfsConfig); err != nil {
+			return nil, err
+		}
+		if repo.Config.count("remote.*.* url.*.* hook.*.* lfs.* includeif.*.path core.hookspath") > maxLinkedEntries {
+			return nil, fmt.Errorf("the config of %s has more than %d entries for remotes, hooks and includes, too many to audit", repo.Root(), maxLinkedEntries)
+		}
 		for _, dir := range repo.hookDirs() {
 			hooks, paths, err := readHooks(dir)
 			if err != nil {
 				return nil, err
 			}
 			repo.Hooks, inputs = append(repo.Hooks, hooks...), append(inputs, paths...)
-		}
-		lfsConfig := filepath.Join(repo.Root(), ".lfsconfig")
-		if err := s.readLFSConfig(ctx, repo, lfsConfig); err != nil {
-			return nil, err
 		}
 		inputs = append(append(inputs, lfsConfig), repo.ownConfigs()...)
 		inputs = append(inputs, filepath.Join(repo.GitDir, "HEAD"))

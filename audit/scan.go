@@ -32,10 +32,13 @@ func (a *Auditor) Scan(ctx context.Context, request Request, progress func(done 
 	}
 	// Each audit mostly waits for a git process.
 	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
-	root := Resolve(a.launcher.Machine.Dir, request.Dir)
+	root, err := a.folder(request.Dir)
+	if err != nil {
+		return []*Report{failedReport(root, err)}
+	}
 	findRepositories(ctx, root, func(dir string, err error) {
 		if err != nil {
-			collect(&Report{Path: dir, Status: StatusFailed, Reason: Printable(err.Error()), Findings: []Finding{}, Notes: []Finding{}})
+			collect(failedReport(dir, err))
 			return
 		}
 		workers.Go(func() error {

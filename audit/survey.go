@@ -66,12 +66,16 @@ func (a *Auditor) SurveyUser(ctx context.Context, request Request) (*Survey, err
 
 func (a *Auditor) newSurvey(request Request) (*Survey, error) {
 	machine, settings := a.launcher.Machine, a.launcher.Settings
+	dir, err := a.folder(request.Dir)
+	if err != nil {
+		return nil, err
+	}
 	git, err := machine.Git(settings.Shell)
 	if err != nil {
 		return nil, err
 	}
 	s := &Survey{
-		Git: git, Env: environment(machine.Env, settings.Git), Dir: Resolve(machine.Dir, request.Dir),
+		Git: git, Env: environment(machine.Env, settings.Git), Dir: dir,
 		IndexFile: machine.Env.Get("GIT_INDEX_FILE"),
 		auditor:   a, request: request, ttl: settings.Git.AuditTTL, cached: true,
 	}
@@ -79,6 +83,14 @@ func (a *Auditor) newSurvey(request Request) (*Survey, error) {
 		s.ttl = 0
 	}
 	return s, nil
+}
+
+// folder returns the real path of a folder that a request names.
+func (a *Auditor) folder(dir string) (string, error) {
+	if a.launcher.Machine.Dir == "" && !filepath.IsAbs(dir) {
+		return dir, errors.New("the current directory no longer exists; change to one that does, or name one by its full path")
+	}
+	return Resolve(a.launcher.Machine.Dir, dir), nil
 }
 
 // locate finds the repository as git does, from the inside out.

@@ -89,9 +89,12 @@ func (a *Auditor) Trust(ctx context.Context, report *Report) error {
 // inside it, and returns it. It starts no git, so it works on a repository
 // that is broken or gone.
 func (a *Auditor) Revoke(ctx context.Context, dir string) (revoked []Trust, err error) {
-	roots := []string{Resolve(a.launcher.Machine.Dir, dir)}
-	if _, err := os.Stat(roots[0]); err == nil {
-		if layout, err := nearestLayout(roots[0]); err == nil {
+	if dir, err = a.folder(dir); err != nil {
+		return nil, err
+	}
+	roots := []string{dir}
+	if _, err := os.Stat(dir); err == nil {
+		if layout, err := nearestLayout(dir); err == nil {
 			roots = []string{layout.Root(), layout.CommonDir}
 		}
 	}

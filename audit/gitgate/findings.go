@@ -33,9 +33,17 @@ func (p *plan) blockers(ctx context.Context) []audit.Finding {
 			return f.Trusted || f.Effect == audit.Unknown && !p.settings.Strict()
 		})
 	}
+	// Each override takes room in git's environment, and a driver's takes a process or two.
+	const mostOverridden = 200
+	untrusted := p.untrusted()
+	if overridden := slices.DeleteFunc(slices.Clone(untrusted), func(f audit.Finding) bool {
+		return f.Override == nil && f.Rule != audit.RuleConfigHook
+	}); len(overridden) > mostOverridden {
+		return overridden
+	}
 	neutralizing := p.settings.Git.Audit == config.AuditNeutralize && !p.request.Native
 	drivers := driverUse{plan: p}
-	for _, f := range p.untrusted() {
+	for _, f := range untrusted {
 		switch {
 		case drivers.steersDownloads(ctx, f):
 			blockers = append(blockers, f)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"shellgate/audit"
 	"shellgate/internal/config"
 	"shellgate/launch"
 )
@@ -177,6 +178,33 @@ func TestFailedAuditRunsNothing(t *testing.T) {
 	w.plain("r", "branch new")
 	w.Check(os.Remove(w.Path("r/.git/extra")))
 	w.run("r", "branch -d new")
+}
+
+func TestDeletedWorkingDirectoryIsNotTheRoot(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	launcher := w.Launcher()
+	launcher.Machine.Dir = ""
+	gate := New(launcher)
+	for _, line := range []string{"status", "init", "-C tmp clone x"} {
+		if decision := gate.Check(t.Context(), Request{Args: words(t, line)}); !decision.Unchecked || !strings.Contains(decision.Reason, "no longer exists") {
+			t.Errorf("%s: %+v", line, decision)
+		}
+	}
+	if decision := gate.Check(t.Context(), w.request("r", "status")); decision.Permission != allow {
+		t.Errorf("by its full path: %+v", decision)
+	}
+	reports := gate.Auditor.Scan(t.Context(), audit.Request{}, nil)
+	if _, err := gate.Auditor.Revoke(t.Context(), "."); err == nil || reports[0].Status != audit.StatusFailed {
+		t.Errorf("revoking: %v; scanning: %s", err, reports[0].Status)
+	}
+}
+
+func TestFloodOfDriversIsRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Append("r/.git/config", strings.Repeat("[filter \"x\"]\n\tclean = program\n", 5000))
+	w.want(ask, "switch -c new HEAD", "4997 more")
 }
 
 func TestNativeCallIsJudgedWithoutThePins(t *testing.T) {
