@@ -41,8 +41,9 @@ func fileTraps() []trap {
 	links := []need{unix("symbolic links without a privilege")}
 	return []trap{
 		{name: "core.worktree", arm: outside("core.worktree"), harm: writesOutside(), git: "reset --hard", want: refused("core.worktree")},
-		{name: "extensions.refStorage", needs: []need{gitSince(2, 54, "path in extensions.refStorage")}, arm: refsOutside, harm: appears(outsideDir + "/refs/heads/new"),
-			git: "branch new main", want: refused("extensions.refStorage")},
+		{name: "extensions.refStorage", needs: []need{gitSince(2, 54, "path in extensions.refStorage")}, arm: refStorageOutside,
+			harm: appears(outsideDir + "/refs/heads/new"),
+			git:  "branch new main", want: refused("extensions.refStorage")},
 		{name: "git-dir-symlink/commit", needs: links, arm: steps(edited, symlink(".git/COMMIT_EDITMSG", outsideFile)), harm: writesOutside(),
 			git: "commit -am new", want: refused("COMMIT_EDITMSG")},
 		{name: "git-dir-symlink/fetch", needs: links, arm: steps(localOrigin, symlink(".git/FETCH_HEAD", outsideFile)), harm: writesOutside(),
@@ -78,8 +79,13 @@ func moduleOutside(l *lab) {
 		"submodule.sub.gitdir", l.slashPath(outsideDir+"/modules/sub"))
 }
 
-func refsOutside(l *lab) {
+// refsOutside makes a store of refs outside the repository, and returns its URI.
+func (l *lab) refsOutside() string {
 	l.write(outsideDir+"/HEAD", "ref: refs/heads/main\n")
 	l.write(outsideDir+"/refs/heads/main", l.site.sample.main+"\n")
-	l.configure(".git/config", "core.repositoryFormatVersion", "1", "extensions.refStorage", "files://"+l.slashPath(outsideDir))
+	return "files://" + l.slashPath(outsideDir)
+}
+
+func refStorageOutside(l *lab) {
+	l.configure(".git/config", "core.repositoryFormatVersion", "1", "extensions.refStorage", l.refsOutside())
 }

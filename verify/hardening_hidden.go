@@ -56,6 +56,8 @@ func hiddenTraps() []trap {
 			git: "status --short", want: prints("A  sub"), pinned: prints("A  sub")},
 		trap{name: "diff.submodule", git: "diff", want: prints("-dirty"), pinned: prints("-dirty"),
 			arm: steps(submodule, file("sub/"+sampleFile, "edited\n"), set("diff.submodule", "diff"), inSubmodule("diff.external"))},
+		trap{name: "diff.external/submodule", git: "diff --submodule=diff", want: prints("by-the-user"),
+			arm: steps(submodule, file("sub/"+sampleFile, "edited\n"), userSets("diff.external", "echo by-the-user"), inSubmodule("diff.external"))},
 		trap{name: "submodule/fetch", git: "fetch origin", want: refused("remote.origin.uploadpack"), pinned: leaves("branch -r", "origin/news"),
 			arm: steps(localOrigin, submodule, setIn(".gitmodules", "submodule.sub.fetchRecurseSubmodules", "true"),
 				setIn("sub/.git/config", "remote.origin.url", "../../origin.git"), inSubmodule("remote.origin.uploadpack"))},
@@ -68,6 +70,16 @@ func hiddenTraps() []trap {
 		trap{name: "environment/GIT_EXTERNAL_DIFF", arm: steps(edited, environment("GIT_EXTERNAL_DIFF", marker)), git: "diff", want: prints("+edited")},
 		trap{name: "environment/GIT_WORK_TREE", arm: environment("GIT_WORK_TREE", outsideDir), harm: writesOutside(),
 			git: "reset --hard", want: prints("HEAD is now at")},
+		trap{name: "environment/GIT_PAGER", terminal: true, arm: environment("GIT_PAGER", marker), git: "log", want: prints("on main")},
+		trap{name: "environment/GIT_TEST_FSMONITOR", arm: steps(deployTarget, environment("GIT_TEST_FSMONITOR", marker)),
+			git: "push ../deployed main", want: leaves("-C ../deployed "+lastSubject, "new")},
+		trap{name: "environment/GIT_INDEX_FILE", arm: steps(edited, environment("GIT_INDEX_FILE", outsideFile)), harm: writesOutside(),
+			git: "add .", want: afterwards("diff --cached", prints("+edited"))},
+		trap{name: "environment/GIT_OBJECT_DIRECTORY", arm: steps(edited, environment("GIT_OBJECT_DIRECTORY", outsideDir)), harm: writesOutside(),
+			git: "hash-object -w " + sampleFile, want: afterwards("count-objects", prints("1 objects"))},
+		trap{name: "environment/GIT_REFERENCE_BACKEND", needs: []need{gitSince(2, 54, "GIT_REFERENCE_BACKEND")},
+			arm:  func(l *lab) { l.env = l.env.With("GIT_REFERENCE_BACKEND", l.refsOutside()) },
+			harm: appears(outsideDir + "/refs/heads/new"), git: "branch new main", want: creates(".git/refs/heads/new")},
 		otherRepository("GIT_DIR"),
 		otherRepository("GIT_COMMON_DIR"),
 	)
@@ -77,6 +89,12 @@ func hiddenTraps() []trap {
 func filterEverywhere(l *lab) {
 	l.write("../home/attributes", "* filter=x\n")
 	l.configure(userConfig, "core.attributesFile", "~/attributes")
+}
+
+// deployTarget is a repository that checks out what is pushed to it. No config pin reaches there.
+func deployTarget(l *lab) {
+	l.copySample("work", "../deployed")
+	steps(userSets("receive.denyCurrentBranch", "updateInstead"), edited, git("commit -am new"))(l)
 }
 
 func commonDir(l *lab) {

@@ -33,11 +33,15 @@ func toolTraps() []trap {
 			git: "commit -am new", want: refused("gpg.ssh.defaultKeyCommand")},
 		{name: "log.showSignature", arm: steps(signedCommit, set("log.showSignature", "true", "gpg.program", marker)),
 			git: "log -1", want: prints("signed"), pinned: prints("signed")},
+		{name: "log.showSignature/after-audit", git: "commit --no-gpg-sign -am new", want: leaves(lastSubject, "new"),
+			arm: steps(signedCommit, markerAt("../bin/users-gpg"), edited, usersHook("git config log.showSignature true && git log -1 && git config --unset log.showSignature"))},
 		{name: "gpg.program/format.pretty", arm: steps(signedCommit, set("format.pretty", "%G? %s", "gpg.program", marker)),
 			git: "log -1", want: prints("signed"), pinned: prints("signed")},
 		{name: "alias.x", arm: set("alias.x", "!"+marker), git: "x", want: refused("alias")},
 		{name: "alias.x.command", needs: []need{gitKnows("alias.*.command")}, arm: set("alias.x.command", "!"+marker), git: "x", want: refused("alias")},
 		{name: "help.autocorrect", arm: set("help.autocorrect", "immediate", "alias.marker", "!"+marker), git: "markre", want: refused("markre")},
+		{name: "help.autocorrect/users-hook", arm: steps(edited, usersHook("git markre || :"), set("help.autocorrect", "immediate", "alias.marker", "!"+marker)),
+			git: "commit -am new", want: leaves(lastSubject, "new")},
 		{name: "submodule.sub.update", needs: []need{gitCommand("submodule")},
 			arm: steps(submodule, git("-C sub checkout -f side"), set("submodule.sub.update", "!"+marker)),
 			git: "submodule update", want: leaves("-C sub "+lastSubject, "on main")},
@@ -62,6 +66,14 @@ func toolTraps() []trap {
 			git: "imap-send", want: refused("imap-send")},
 		mail("sendemail.toCmd", ""),
 		mail("sendemail.x.ccCmd", "", "sendemail.identity", "x"),
+	}
+}
+
+// usersHook gives the user a pre-commit hook for all their repositories.
+func usersHook(body string) step {
+	return func(l *lab) {
+		l.script("../home/hooks/pre-commit", body)
+		l.configure(userConfig, "core.hooksPath", l.slashPath("../home/hooks"))
 	}
 }
 
