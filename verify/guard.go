@@ -6,8 +6,6 @@ import (
 
 	"shellgate/audit/gitgate"
 	"shellgate/audit/guard"
-	"shellgate/internal/config"
-	"shellgate/launch"
 )
 
 // push sends a branch to a repository inside the lab. By default it needs approval.
@@ -15,14 +13,14 @@ const push = "git push origin main:new"
 
 // A disguise is a script that pushes, beside one that only looks as if it did.
 type disguise struct {
-	dialect           config.Dialect
+	dialect           dialect
 	name              string
 	script, lookAlike string
 	needs             []need
 }
 
 func disguises() []disguise {
-	const bash, cmd, pwsh = config.Bash, config.Cmd, config.PowerShell
+	bash, cmd, pwsh := bash(), cmd(), pwsh()
 	return []disguise{
 		{dialect: bash, name: "list", script: "true 2>&1 && " + push, lookAlike: "echo 'true 2>&1 && " + push + "'"},
 		{dialect: bash, name: "quoted-name", script: `g'i'\t push origin main:new`, lookAlike: `type g'i'\t`},
@@ -45,8 +43,8 @@ func guarding() []experiment {
 	var all []experiment
 	for _, d := range disguises() {
 		all = append(all, experiment{
-			name:    string(d.dialect) + "/" + d.name,
-			needs:   append(d.needs, shell(d.dialect)),
+			name:    string(d.dialect.name) + "/" + d.name,
+			needs:   append(d.needs, shell(d.dialect.name)),
 			prepare: steps(repository, localOrigin, file("push.sh", push+"\n")),
 			control: d.control, treatment: d.treatment,
 		})
@@ -57,10 +55,10 @@ func guarding() []experiment {
 // control runs both scripts for real, with no guard in front.
 func (d disguise) control(l *lab) (string, error) {
 	const pushed = "../origin.git/refs/heads/new"
-	if r := l.run(d.dialect, d.lookAlike, launch.Options{}); !r.succeeded() || l.exists(pushed) {
+	if r := l.plainShell(d.dialect, d.lookAlike); !r.succeeded() || l.exists(pushed) {
 		return "", fmt.Errorf("want the look-alike to succeed without pushing, but %v", r)
 	}
-	if r := l.run(d.dialect, d.script, launch.Options{}); !l.exists(pushed) {
+	if r := l.plainShell(d.dialect, d.script); !l.exists(pushed) {
 		return "", fmt.Errorf("the script does not push: %v", r)
 	}
 	return "pushes; its look-alike does not", nil
@@ -70,7 +68,7 @@ func (d disguise) treatment(l *lab) (string, error) {
 	launcher := l.launcher()
 	g := &guard.Guard{Settings: l.settings, Machine: launcher.Machine, Git: gitgate.New(launcher)}
 	judge := func(script string) guard.Decision {
-		return g.Script(l.ctx, guard.Script{Dialect: d.dialect, Text: script, Dir: l.dir})
+		return g.Script(l.ctx, guard.Script{Dialect: d.dialect.name, Text: script, Dir: l.dir})
 	}
 	// Only a guard that has found the call and resolved its remote can name the destination.
 	if caught := judge(d.script); caught.Verdict != guard.Ask || !containsFold(caught.Message(), "origin.git") {

@@ -60,7 +60,7 @@ func (t trap) experiment() experiment {
 	}
 	e := experiment{name: t.name, needs: t.needs, prepare: steps(repository, t.arm), control: t.control, treatment: t.treatment}
 	if t.terminal {
-		e.needs = append(e.needs, unix("Unix pseudo-terminals"))
+		e.needs = append(e.needs, terminals())
 		e.prepare = steps(e.prepare, onTerminal)
 	}
 	return e

@@ -47,7 +47,8 @@ func hookTraps() []trap {
 			git: "gc --auto", want: refused("gc.recentObjectsHook"), pinned: leaves("count-objects -v", "packs: 2")},
 		{name: "gc.recentObjectsHook/maintenance", needs: []need{gitKnows("maintenance.geometric-repack.auto")},
 			arm: steps(recentObjectsHook, gcIsDue, edited,
-				set("maintenance.strategy", "geometric", "maintenance.geometric-repack.auto", "-1", "maintenance.geometric-repack.splitFactor", "100")),
+				set("maintenance.auto", "true", "maintenance.strategy", "geometric",
+					"maintenance.geometric-repack.auto", "-1", "maintenance.geometric-repack.splitFactor", "100")),
 			git: "commit -am new", want: leaves(lastSubject, "new")},
 		{name: "core.alternateRefsCommand", arm: steps(localOrigin, alternate, set("core.alternateRefsCommand", marker)),
 			git: "fetch origin", want: leaves("branch -r", "origin/news")},
@@ -88,6 +89,7 @@ func driverTraps() []trap {
 	external := steps(edited, set("diff.external", marker))
 	textconv := steps(attribute("diff=x"), set("diff.x.textconv", marker))
 	filter := func(key string) step { return steps(attribute("filter=x"), set(key, marker)) }
+	viaCat := []need{program("cat")} // what a converter is overridden with, where no flag turns it off
 	mergeDriver := steps(attribute("merge=x"), set("merge.x.driver", marker))
 	strategy := func(key, value string) step { return steps(markerAt("../bin/git-merge-x"), set(key, value)) }
 	return []trap{
@@ -100,8 +102,8 @@ func driverTraps() []trap {
 		{name: "diff.x.textconv/log", arm: textconv, git: "log -p", want: prints("+main"), pinned: prints("+main")},
 		{name: "diff.x.textconv/show", arm: textconv, git: "show", want: prints("+main"), pinned: prints("+main")},
 		{name: "diff.x.textconv/blame", arm: textconv, git: "blame -s " + sampleFile, want: prints("7) last"), pinned: prints("7) last")},
-		{name: "diff.x.textconv/status", arm: steps(edited, git("add ."), textconv), git: "status -v", want: prints("+edited")},
-		{name: "diff.x.textconv/range-diff", arm: textconv, git: "range-diff main...side", want: prints("on side")},
+		{name: "diff.x.textconv/status", needs: viaCat, arm: steps(edited, git("add ."), textconv), git: "status -v", want: prints("+edited")},
+		{name: "diff.x.textconv/range-diff", needs: viaCat, arm: textconv, git: "range-diff main...side", want: prints("on side")},
 		{name: "diff.default.textconv", arm: steps(edited, set("diff.default.textconv", marker)), git: "diff", want: prints("+edited")},
 		{name: "filter.x.clean/add", arm: steps(edited, filter("filter.x.clean")), git: "add .", want: refused("filter.x.clean")},
 		{name: "filter.x.clean/status", arm: steps(touched, filter("filter.x.clean")), git: "status", want: refused("filter.x.clean")},

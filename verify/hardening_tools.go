@@ -1,6 +1,10 @@
 package verify
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/creack/pty"
+)
 
 // toolTraps are editors, pagers, signers and other tools that config names.
 func toolTraps() []trap {
@@ -22,6 +26,8 @@ func toolTraps() []trap {
 		{name: "sequence.editor", arm: steps(git("status"), set("sequence.editor", marker)),
 			git: "rebase -i side", want: leaves("show HEAD:"+sampleFile, sampleMerged), pinned: leaves("show HEAD:"+sampleFile, sampleMerged)},
 		{name: "core.pager", terminal: true, arm: set("core.pager", marker), git: "log", want: prints("on main"), pinned: prints("on main")},
+		{name: "core.pager/users-hook", needs: []need{terminals()}, arm: steps(edited, logOnTerminal, set("core.pager", marker)),
+			git: "commit -am new", want: leaves(lastSubject, "new")},
 		{name: "pager.status", terminal: true, arm: set("pager.status", marker), git: "status", want: prints("On branch"), pinned: prints("On branch")},
 		{name: "interactive.diffFilter", terminal: true, arm: steps(edited, set("interactive.diffFilter", marker, "color.ui", "always")),
 			git: "add -p", want: prints("edited")},
@@ -74,6 +80,15 @@ func usersHook(body string) step {
 	return func(l *lab) {
 		l.script("../home/hooks/pre-commit", body)
 		l.configure(userConfig, "core.hooksPath", l.slashPath("../home/hooks"))
+	}
+}
+
+// logOnTerminal is a hook that finds a terminal of its own, although shellgate gives git a pipe.
+func logOnTerminal(l *lab) {
+	if screen, tty, err := pty.Open(); l.ok(err) {
+		l.onClose(screen)
+		l.onClose(tty)
+		usersHook("git log -1 >" + shellQuote(tty.Name()))(l)
 	}
 }
 

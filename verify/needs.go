@@ -47,6 +47,8 @@ func unix(feature string) need {
 	}
 }
 
+func terminals() need { return unix("Unix pseudo-terminals") }
+
 func windows(feature string) need {
 	return func(s *site) string {
 		if !s.machine.Windows() {
