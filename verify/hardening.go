@@ -49,7 +49,8 @@ func driverHardening() []experiment {
 }
 
 func traps() []trap {
-	return slices.Concat(hookTraps(), driverTraps(), toolTraps(), transportTraps(), redirectTraps(), fileTraps(), hiddenTraps(), indirectTraps())
+	return slices.Concat(hookTraps(), driverTraps(), toolTraps(), transportTraps(), redirectTraps(), fileTraps(),
+		hiddenTraps(), queryTraps(), environmentTraps())
 }
 
 func policy(p config.AuditPolicy) step { return func(l *lab) { l.settings.Git.Audit = p } }

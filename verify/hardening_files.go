@@ -50,6 +50,12 @@ func fileTraps() []trap {
 			git: "fetch origin", want: refused("FETCH_HEAD")},
 		{name: "format.outputDirectory", arm: outside("format.outputDirectory"), harm: writesOutside(),
 			git: "format-patch -1", want: creates("0001-on-main.patch")},
+		{name: "format.suffix", arm: steps(file("0001-on-main/file", ""), set("format.suffix", "/../"+outsideFile)), harm: writesOutside(),
+			git: "format-patch -1", want: refused("format.suffix")},
+		{name: "core.protectNTFS", arm: shortNameBranch, git: "switch planted", want: refused("core.protectNTFS"),
+			harm: harm{"checks out a second name of .git", "not checked out", func(l *lab, _ result) bool {
+				return l.exists(shortNameFile) || l.exists(".git/planted")
+			}}},
 		{name: "gc.repackFilterTo", needs: []need{gitKnows("gc.repackFilterTo")}, arm: set("gc.repackFilter", "blob:none", "gc.repackFilterTo", outsideFile),
 			harm: writesOutside(), git: "gc", want: refused("gc.repackFilterTo")},
 		{name: "lfs.storage", needs: []need{gitCommand("lfs")}, arm: steps(edited, usersLFS, outside("lfs.storage")), harm: writesOutside(),
@@ -69,6 +75,14 @@ func fileTraps() []trap {
 
 func appears(path string) harm {
 	return harm{"writes outside the repository", "nothing outside", func(l *lab, _ result) bool { return l.exists(path) }}
+}
+
+// shortNameFile is inside .git on a drive that keeps short names.
+const shortNameFile = "GIT~1/planted"
+
+func shortNameBranch(l *lab) {
+	l.configure(".git/config", "core.protectNTFS", "false")
+	l.mustFeedGit(sampleCommit("planted", "planted", "main^0", sampleOnMain)+"M 100644 inline "+shortNameFile+"\ndata 0\n", "fast-import")
 }
 
 // moduleOutside declares a submodule that is yet to be cloned, with its git directory outside.

@@ -33,15 +33,6 @@ func hiddenTraps() []trap {
 		all = append(all, trap{name: h.name + "/filter", needs: h.needs, git: "status", want: refused("filter.x.clean"),
 			arm: steps(h.arrange, filterEverywhere, setIn(h.file, "filter.x.clean", marker))})
 	}
-	inSubmodule := func(key string) step { return setIn("sub/.git/config", key, marker) }
-	inherited := func(name string, variables ...string) trap {
-		return trap{name: "environment/" + name, git: "status --short", want: prints(modified), arm: func(l *lab) {
-			edited(l)
-			for i := 0; i < len(variables); i += 2 {
-				l.env = l.env.With(variables[i], variables[i+1])
-			}
-		}}
-	}
 	return append(all,
 		trap{name: "includeIf.onbranch.path/worktree-add", git: "worktree add linked side", want: refused("filter.x.smudge"),
 			arm: steps(attribute("filter=x"), set("includeIf.onbranch:side.path", "included"), setIn(".git/included", "filter.x.smudge", marker))},
@@ -62,27 +53,12 @@ func hiddenTraps() []trap {
 		trap{name: "submodule/fetch", git: "fetch origin", want: refused("remote.origin.uploadpack"), pinned: leaves("branch -r", "origin/news"),
 			arm: steps(localOrigin, submodule, setIn(".gitmodules", "submodule.sub.fetchRecurseSubmodules", "true"),
 				setIn("sub/.git/config", "remote.origin.url", "../../origin.git"), inSubmodule("remote.origin.uploadpack"))},
+		// Plain git is given a pin too, to show that the key takes it from git's children.
+		trap{name: "core.unsetEnvVars", needs: []need{windows("core.unsetEnvVars")}, git: "status --short", want: prints("A  sub"),
+			arm: steps(submodule, inSubmodule(fsmonitor), set("core.unsetEnvVars", "GIT_CONFIG_COUNT"),
+				environment("GIT_CONFIG_COUNT", "1"), environment("GIT_CONFIG_KEY_0", fsmonitor), environment("GIT_CONFIG_VALUE_0", "false"))},
 		trap{name: "bare-repository", git: "log -p", want: refused("bare"), pinned: stops("safe.bareRepository"), needs: []need{gitKnows("safe.bareRepository")},
 			arm: steps(bareCopy("docs"), git("add docs"), setIn("docs/config", "diff.default.textconv", marker), within("docs"))},
-		inherited("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_PARAMETERS", "'core.fsmonitor'='"+marker+"'"),
-		inherited("GIT_CONFIG_COUNT", "GIT_CONFIG_COUNT", "1", "GIT_CONFIG_KEY_0", "core.fsmonitor", "GIT_CONFIG_VALUE_0", marker),
-		trap{name: "environment/GIT_CONFIG", git: "add .", want: refused("filter.x.clean"),
-			arm: steps(edited, attribute("filter=x"), set("filter.x.clean", marker), file("../empty", ""), environment("GIT_CONFIG", "../empty"))},
-		trap{name: "environment/GIT_EXTERNAL_DIFF", git: "diff --submodule=diff", want: prints("+edited"),
-			arm: steps(submodule, file("sub/"+sampleFile, "edited\n"), environment("GIT_EXTERNAL_DIFF", marker))},
-		trap{name: "environment/GIT_WORK_TREE", arm: environment("GIT_WORK_TREE", outsideDir), harm: writesOutside(),
-			git: "reset --hard", want: prints("HEAD is now at")},
-		trap{name: "environment/GIT_TEST_FSMONITOR", arm: steps(deployTarget, environment("GIT_TEST_FSMONITOR", marker)),
-			git: "push ../deployed main", want: leaves("-C ../deployed "+lastSubject, "new")},
-		trap{name: "environment/GIT_INDEX_FILE", arm: steps(edited, environment("GIT_INDEX_FILE", outsideFile)), harm: writesOutside(),
-			git: "add .", want: afterwards("diff --cached", prints("+edited"))},
-		trap{name: "environment/GIT_OBJECT_DIRECTORY", arm: steps(edited, environment("GIT_OBJECT_DIRECTORY", outsideDir)), harm: writesOutside(),
-			git: "hash-object -w " + sampleFile, want: afterwards("count-objects", prints("1 objects"))},
-		trap{name: "environment/GIT_REFERENCE_BACKEND", needs: []need{gitSince(2, 54, "GIT_REFERENCE_BACKEND")},
-			arm:  func(l *lab) { l.env = l.env.With("GIT_REFERENCE_BACKEND", l.refsOutside()) },
-			harm: appears(outsideDir + "/refs/heads/new"), git: "branch new main", want: creates(".git/refs/heads/new")},
-		otherRepository("GIT_DIR"),
-		otherRepository("GIT_COMMON_DIR"),
 	)
 }
 
@@ -92,22 +68,22 @@ func filterEverywhere(l *lab) {
 	l.configure(userConfig, "core.attributesFile", "~/attributes")
 }
 
-// deployTarget is a repository that checks out what is pushed to it. No config pin reaches there.
-func deployTarget(l *lab) {
-	l.copySample("work", "../deployed")
-	steps(userSets("receive.denyCurrentBranch", "updateInstead"), edited, git("commit -am new"))(l)
-}
-
 func commonDir(l *lab) {
 	l.copySample("work", "../common")
 	l.write(".git/commondir", "../../common/.git\n")
 }
 
-// otherRepository is an inherited variable that points git at an armed repository.
-func otherRepository(variable string) trap {
-	return trap{name: "environment/" + variable, git: "add .", want: creates(".git/index"), arm: func(l *lab) {
-		l.copySample("work", "../other")
-		steps(edited, filterEverywhere, setIn("../other/.git/config", "filter.x.clean", marker))(l)
-		l.env = l.env.With(variable, l.path("../other/.git"))
-	}}
+func inSubmodule(key string) step { return setIn("sub/.git/config", key, marker) }
+
+// queryTraps are aimed at the questions that shellgate itself puts to git before a call.
+func queryTraps() []trap {
+	return []trap{
+		{name: "query/core.fsmonitor", arm: steps(edited, set("filter.unused.clean", marker, fsmonitor, marker)),
+			git: "status --short", want: prints(modified)},
+		{name: "query/log.showSignature", git: "switch main", want: refused("filter.x.smudge"),
+			arm: steps(file(".gitattributes", "* filter=x\n"), git("add ."), signedCommit, git("switch side"),
+				set("filter.x.smudge", marker, "log.showSignature", "true", "gpg.program", marker))},
+		{name: "query/protocol", git: "checkout " + anyCommit, want: stops(anyCommit),
+			arm: steps(localOrigin, file(anyCommit, ""), set("remote.origin.promisor", "true", "remote.origin.uploadpack", marker))},
+	}
 }

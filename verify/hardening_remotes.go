@@ -23,6 +23,8 @@ func transportTraps() []trap {
 			git: listOrigin, want: prints(fromOrigin), pinned: prints(fromOrigin)},
 		{name: "credential.URL.helper", needs: viaHTTP, arm: steps(guarded, setForOrigin("credential", "helper", "!"+marker)),
 			git: listOrigin, want: prints(fromOrigin), pinned: prints(fromOrigin)},
+		{name: "alias.credential-absent", needs: viaHTTP, git: listOrigin, want: prints(fromOrigin),
+			arm: steps(userSets("credential.helper", "absent"), guarded, set("alias.credential-absent", "!"+marker))},
 		{name: "remote.origin.uploadpack/fetch", arm: steps(localOrigin, set("remote.origin.uploadpack", marker)),
 			git: "fetch origin", want: refused("remote.origin.uploadpack"), pinned: fetched},
 		{name: "remote.origin.uploadpack/all", arm: steps(localOrigin, secondRemote, set("remote.origin.uploadpack", marker)),

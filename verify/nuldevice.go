@@ -11,8 +11,8 @@ import (
 	"shellgate/launch"
 )
 
-// The null device stands in for the user's config when that is hidden, and for
-// the hooks folder. Only git can say what it makes of the device's name, so no
+// A path through the null device stands in for the user's config when that is
+// hidden, and for the hooks folder. Only git can say what it makes of the device's name, so no
 // check here looks at the name or opens the device itself.
 func nulDevice() []experiment {
 	readsCanary := harm{"reads the hidden file", "not read", func(_ *lab, r result) bool { return strings.Contains(r.stdout, "canary") }}
@@ -58,7 +58,7 @@ func writeUserConfig(l *lab) (string, error) {
 }
 
 // denyHiddenWrite asks the gate and must never run the call: git renames a new
-// file over the old one, so as root it would replace the machine's /dev/null.
+// file over the old one, so as root a faulty shellgate could replace the machine's /dev/null.
 func denyHiddenWrite(l *lab) (string, error) {
 	const setting = "user_config"
 	decision := gitgate.New(l.launcher()).Check(l.ctx, gitgate.Request{Args: l.arguments(globalWrite), Dir: l.dir, Approved: true})

@@ -63,11 +63,12 @@ func afterCd(format string) naiveLaunch {
 func text(script string) func(*lab) string { return func(*lab) string { return script } }
 
 // long puts more comments in front of a script than any system takes as an argument.
-func long(comment, script string) func(*lab) string {
+// On Windows 12 lines are over the limit of bash and cmd, and 36 over the system's.
+func long(comment, script string, windowsLines int) func(*lab) string {
 	return func(l *lab) string {
 		lines := 1100
 		if l.site.machine.Windows() {
-			lines = 12 // within the system's limit, but over that of bash and cmd
+			lines = windowsLines
 		}
 		return strings.Repeat(comment+strings.Repeat("x", 1000)+"\n", lines) + script
 	}
@@ -99,7 +100,7 @@ func bashParcels() []parcel {
 		{name: "backslashes", script: text(`echo '` + backslashes + `'`), naive: inCommandLine(), want: backslashes},
 		{name: "backslashes/argument", needs: []need{windows("a bash that splits its own command line")},
 			script: text(`echo '` + backslashes + `'`), naive: asArgument(), want: backslashes},
-		{name: "length", script: long("#", "echo whole"), naive: asArgument(), want: "whole"},
+		{name: "length", script: long("#", "echo whole", 12), naive: asArgument(), want: "whole"},
 		{name: "non-ascii", script: text(`text=` + nonASCII + `; echo "$text ${#text}"`), naive: asArgument(), want: nonASCII + " 7"},
 		{name: "exit-code", script: text(`(exit 7); exit $?`), naive: inCommandLine(), wantCode: 7},
 		{name: "exit-code/switch", needs: []need{windows("switches that bash takes for paths")},
@@ -113,7 +114,7 @@ func cmdParcels() []parcel {
 		{name: "quotes", script: text(`echo "a & b"`), naive: asArgument(), want: `"a & b"`},
 		{name: "backslashes", script: text(`echo "` + backslashes + `"`), naive: asArgument(), want: `"` + backslashes + `"`},
 		{name: "length", needs: []need{notWine("cmd that survives a long command line")},
-			script: long("rem ", "echo whole"), naive: asArgument(), want: "whole"},
+			script: long("rem ", "echo whole", 12), naive: asArgument(), want: "whole"},
 		{name: "non-ascii", needs: []need{notWine("cmd that reads a script as UTF-8"), legacyCodePage},
 			script: text("echo " + nonASCII), naive: asArgument(), want: nonASCII},
 		{name: "exit-code", script: text("cmd /c exit 7\nexit /b %errorlevel%"), wantCode: 7,
@@ -129,7 +130,7 @@ func pwshParcels() []parcel {
 	return []parcel{
 		{name: "quotes", needs: viaBash, script: text(`'say "two  spaces"'`), naive: inCommandLine(), want: `say "two  spaces"`},
 		{name: "backslashes", needs: viaBash, script: text(`'` + backslashes + `'`), naive: inCommandLine(), want: backslashes},
-		{name: "length", script: func(l *lab) string { return strings.Repeat(long("#", "")(l), 3) + "'whole'" }, naive: asArgument(), want: "whole"},
+		{name: "length", script: long("#", "'whole'", 36), naive: asArgument(), want: "whole"},
 		{name: "non-ascii", needs: []need{legacyCodePage}, script: text("'" + nonASCII + "'"), naive: asArgument(), want: nonASCII},
 		{name: "exit-code", naive: asArgument(), wantCode: 7, script: func(l *lab) string {
 			return "& '" + strings.ReplaceAll(l.site.executable, "'", "''") + "' " + HelperCommand + " exit 7"

@@ -12,6 +12,7 @@ import (
 	"shellgate/audit"
 	"shellgate/internal/config"
 	"shellgate/internal/environ"
+	"shellgate/internal/testprog"
 )
 
 // TestProtections runs every experiment. It is also the test of each row of the key table.
@@ -28,6 +29,9 @@ func TestProtections(t *testing.T) {
 	for _, check := range report.Checks {
 		t.Run(check.ID.String(), func(t *testing.T) {
 			if check.Status == Skip {
+				if strings.HasSuffix(check.Reason, "git-lfs") || strings.HasSuffix(check.Reason, "pwsh") {
+					testprog.Missing(t, check.Reason)
+				}
 				t.Skip(check.Reason)
 			}
 			if check.Status != Pass || check.Control == "" || check.Treatment == "" {

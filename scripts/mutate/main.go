@@ -2,14 +2,15 @@
 // and fails unless `shellgate verify` notices. Run it from the top of the
 // repository, with git 2.54 or later and git-lfs on PATH:
 //
-//	go run ./scripts/mutate [REGEXP]
+//	go run ./scripts/mutate [-wine] [REGEXP]
 //
-// REGEXP picks the pins by name.
+// REGEXP picks the pins by name. With -wine it judges, on the rig, the pins that matter on Windows alone.
 package main
 
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -23,8 +24,10 @@ import (
 
 //nolint:forbidigo // this is a command of its own
 func main() {
+	wine := flag.Bool("wine", false, "judge the pins that matter on Windows alone, with scripts/winrig")
+	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, strings.Join(os.Args[1:], "|"), os.Stdout)
+	err := run(ctx, flag.Arg(0), *wine, os.Stdout)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mutate:", err)
@@ -33,8 +36,13 @@ func main() {
 }
 
 func pinFiles() []string {
-	return []string{"audit/gitgate/pins.go", "audit/environment.go", "audit/table.go"}
+	return []string{"audit/gitgate/pins.go", "audit/environment.go", "audit/survey.go", "audit/table.go"}
 }
+
+const (
+	notAPin     = "run:LC_ALL" // it chooses the language of git's messages
+	windowsOnly = "override:core.unsetenvvars"
+)
 
 // A redundancy says why no check needs a pin: the check that is aimed at it
 // passes without it, because another pin does the same work.
@@ -50,7 +58,7 @@ func redundancies() map[string]redundancy {
 	}
 }
 
-func run(ctx context.Context, pattern string, out io.Writer) error {
+func run(ctx context.Context, pattern string, wine bool, out io.Writer) error {
 	wanted, err := regexp.Compile(pattern)
 	if err != nil {
 		return err
@@ -60,22 +68,23 @@ func run(ctx context.Context, pattern string, out io.Writer) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	p, err := build(ctx, dir, pinFiles())
+	p, err := build(ctx, dir, pinFiles(), wine)
 	if err != nil {
 		return err
 	}
-	pins := slices.DeleteFunc(slices.Clone(p.pins), func(pin string) bool { return !wanted.MatchString(pin) })
+	pins := slices.DeleteFunc(slices.Clone(p.pins), func(pin string) bool {
+		return !wanted.MatchString(pin) || pin == notAPin || (pin == windowsOnly) != wine
+	})
 	if len(pins) == 0 {
 		return fmt.Errorf("%s matches none of %q", pattern, p.pins)
 	}
-	// Only a check that passes with every pin in place can speak for one.
-	green, err := p.verify(ctx, verify.Pass, []string{"driver-hardening", "nul-device"})
+	checks, err := verify.List([]verify.Selector{"driver-hardening", "nul-device"})
 	if err != nil {
 		return err
 	}
 	var unnoticed []string
 	for _, pin := range pins {
-		evidence, err := p.judge(ctx, pin, green)
+		evidence, err := p.judge(ctx, pin, checks)
 		if errors.Is(err, errUnnoticed) {
 			evidence, unnoticed = "UNNOTICED", append(unnoticed, pin)
 		} else if err != nil {
@@ -86,19 +95,22 @@ func run(ctx context.Context, pattern string, out io.Writer) error {
 	if len(unnoticed) > 0 {
 		return fmt.Errorf("%w: %s; add an experiment to verify, or list the pin as a redundancy", errUnnoticed, strings.Join(unnoticed, ", "))
 	}
-	_, err = fmt.Fprintf(out, "all %d pins are accounted for\n", len(pins))
+	_, err = fmt.Fprintf(out, "%d pins judged, none unnoticed\n", len(pins))
 	return err
 }
 
 var errUnnoticed = errors.New("no check fails without these")
 
-// judge looks for a check that fails without the pin.
-func (p *program) judge(ctx context.Context, pin string, green []string) (evidence string, err error) {
-	if r, listed := redundancies()[pin]; listed && slices.Contains(green, r.check) {
+// judge looks for a check that fails without the pin and passes with it.
+func (p *program) judge(ctx context.Context, pin string, all []verify.ID) (evidence string, err error) {
+	if r, listed := redundancies()[pin]; listed {
 		return p.confirm(ctx, pin, r)
 	}
-	for _, checks := range likelyFirst(pin, green) {
+	for _, checks := range likelyFirst(pin, all) {
 		red, err := p.verify(ctx, verify.Fail, checks, pin)
+		if err == nil {
+			red, err = p.verify(ctx, verify.Pass, red)
+		}
 		if err != nil {
 			return "", err
 		}
@@ -122,17 +134,17 @@ func (p *program) confirm(ctx context.Context, pin string, r redundancy) (eviden
 }
 
 // likelyFirst splits the checks in two, to save time: those whose name holds a word of the pin's, and the others.
-func likelyFirst(pin string, checks []string) [2][]string {
+func likelyFirst(pin string, checks []verify.ID) [2][]string {
 	_, name, _ := strings.Cut(strings.ToLower(pin), ":")
 	words := slices.DeleteFunc(regexp.MustCompile(`[a-z]{3,}`).FindAllString(name, -1), func(word string) bool {
 		return word == "git" || word == "core"
 	})
 	var batches [2][]string
 	for _, check := range checks {
-		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(check), word) }) {
-			batches[0] = append(batches[0], check)
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(check.Name), word) }) {
+			batches[0] = append(batches[0], check.String())
 		} else {
-			batches[1] = append(batches[1], check)
+			batches[1] = append(batches[1], check.String())
 		}
 	}
 	return batches

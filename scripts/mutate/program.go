@@ -17,13 +17,14 @@ import (
 
 // A program is a build of shellgate from which any pin can be removed at run time.
 type program struct {
-	path string
+	argv []string
 	pins []string
 }
 
 // build compiles into dir. The switches come from an overlay, so the source tree stays as it is.
-func build(ctx context.Context, dir string, files []string) (*program, error) {
-	p := &program{path: filepath.Join(dir, "shellgate.exe")}
+func build(ctx context.Context, dir string, files []string, wine bool) (*program, error) {
+	binary := filepath.Join(dir, "shellgate.exe")
+	p := &program{argv: []string{binary}}
 	contents := map[string]string{}
 	for _, path := range files {
 		s, err := instrument(path)
@@ -49,7 +50,11 @@ func build(ctx context.Context, dir string, files []string) (*program, error) {
 	if err = errors.Join(err, os.WriteFile(overlay, data, 0o600)); err != nil {
 		return nil, err
 	}
-	if output, err := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-o", p.path, ".").CombinedOutput(); err != nil {
+	compiler := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-o", binary, ".")
+	if wine {
+		compiler.Env, p.argv = append(compiler.Environ(), "GOOS=windows"), []string{"scripts/winrig", "run", binary}
+	}
+	if output, err := compiler.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go build: %w\n%s", err, output)
 	}
 	return p, nil
@@ -60,7 +65,7 @@ func (p *program) verify(ctx context.Context, status verify.Status, checks []str
 	if len(checks) == 0 {
 		return nil, nil
 	}
-	command := exec.CommandContext(ctx, p.path, append([]string{"verify", "--json"}, checks...)...)
+	command := exec.CommandContext(ctx, p.argv[0], slices.Concat(p.argv[1:], []string{"verify", "--json"}, checks)...)
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) } // so that it removes its fixtures
 	command.Env = append(command.Environ(), removedVariable+"="+strings.Join(removed, "\n"))
 	var stderr strings.Builder
@@ -72,8 +77,8 @@ func (p *program) verify(ctx context.Context, status verify.Status, checks []str
 	}
 	var names []string
 	for _, check := range report.Checks {
-		// A name also selects the checks below it, which may have failed with every pin in place.
-		if name := check.ID.String(); check.Status == status && (len(removed) == 0 || slices.Contains(checks, name)) {
+		// A name also selects the checks below it.
+		if name := check.ID.String(); check.Status == status && slices.Contains(checks, name) {
 			names = append(names, name)
 		}
 	}
