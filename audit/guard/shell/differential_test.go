@@ -126,9 +126,7 @@ func differential(t *testing.T, scripts int, shell, driver string, syntax dialec
 	slices.Sort(calls)
 	for _, call := range slices.Compact(calls) {
 		if !found[call] {
-			id, _, _ := strings.Cut(strings.ReplaceAll(call, " ", "|"), "|")
-			source := slices.IndexFunc(g.saved, func(text string) bool { return strings.Contains(text, id) })
-			t.Errorf("%s ran git %s, which was not found in\n%s", shell, call, g.saved[max(source, 0)])
+			t.Errorf("%s ran git %s, which was not found in\n%s", shell, call, g.source(call))
 		}
 	}
 	t.Logf("%d scripts made %d calls", scripts, len(calls))

@@ -15,6 +15,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if self, err := os.Executable(); err == nil {
+		os.Args[0] = self // cmd passes a name as it was typed, and Serve goes by the folder
+	}
 	testprog.Serve()
 	m.Run()
 }
@@ -24,7 +27,7 @@ func TestMain(m *testing.M) {
 func TestDifferentialCmd(t *testing.T) {
 	const scripts = 60
 	g := &generator{t: t, random: rand.New(rand.NewPCG(3, 4)), dir: t.TempDir(), syntax: dialectSyntax{
-		dialect: config.Cmd, extension: ".cmd",
+		dialect: config.Cmd, extension: ".cmd", depth: 3,
 		calls: []string{
 			`git ID`, `@GIT.EXE "ID"`, `g^it ID`, `"git" ID`, `2>nul git ID`, `call git ID`, `cmd /d /c "git ID"`, `git ID%none%`,
 			`for %%v in (IDa,IDb) do git %%v`, `for %%v in (d\ID.txt) do git %%~nv`, `%TOOL% ID`, `%TOOL:~0,2%t ID`, `%TOOL:x=y% ID`,
@@ -32,16 +35,16 @@ func TestDifferentialCmd(t *testing.T) {
 		},
 		layers: []string{
 			`(§CMD§) & §CMD§`, `(§CMD§) && §CMD§`, `(§CMD§)`, "(\n§CMD§\n§CMD§\n)", `if a==a §CMD§`, `if /i not "a"=="A" (echo.) else (§CMD§)`,
-			`if not exist none (§CMD§)`, `if not defined none §CMD§`, `if 1 lss 2 §CMD§`, `for %%i in (1) do §CMD§`, `call §FILE§`, `cmd /d /c §FILE§`,
+			`if not exist none (§CMD§)`, `if not defined absent §CMD§`, `if 1 lss 2 §CMD§`, `for %%i in (1) do §CMD§`, `call §FILE§`, `cmd /d /c §FILE§`,
 		},
 	}}
 	system, dir := thisSystem(g.dir)
-	system.Env = testprog.Env(t).With("TOOL", "git").With("PATH", testprog.ArgvPrinters(t, "git")+";"+os.Getenv("SystemRoot")+`\System32`)
-	driver := "@echo off\n"
+	system.Env = testprog.Env(t).With("TOOL", "git").With("PATH", testprog.ArgvPrinters(t, "git.exe")+";"+os.Getenv("SystemRoot")+`\System32`)
+	driver := []string{"@echo off"}
 	for range scripts {
-		driver += "call " + g.save("@echo off\n"+g.script(3)) + "\n"
+		driver = append(driver, "call "+g.save("@echo off\n"+g.script(g.syntax.depth)))
 	}
-	name := g.save(driver)
+	name := g.save(strings.Join(driver, "\n"))
 	found, gaps := callsOf(t.Context(), system, "git", Script{Dialect: config.Cmd, Text: name, Dir: dir})
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
@@ -55,7 +58,7 @@ func TestDifferentialCmd(t *testing.T) {
 	}
 	for _, call := range calls {
 		if !slices.Contains(found, call) {
-			t.Errorf("cmd ran git %s, which was not found", call)
+			t.Errorf("cmd ran git %s, which was not found in\n%s", call, g.source(call))
 		}
 	}
 	t.Logf("%d scripts made %d calls", scripts, len(calls))

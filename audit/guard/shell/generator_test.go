@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +76,12 @@ func (g *generator) save(text string) (name string) {
 	}
 	writeProgram(g.t, filepath.Join(g.dir, name), text+"\n")
 	return name
+}
+
+// source returns the script that makes a call.
+func (g *generator) source(call string) string {
+	id := regexp.MustCompile(`n\d+`).FindString(call)
+	return g.saved[max(0, slices.IndexFunc(g.saved, regexp.MustCompile(id+`(\D|$)`).MatchString))]
 }
 
 func writeProgram(t *testing.T, file, text string) {
