@@ -30,9 +30,10 @@ func (w *walker) bash(text string) {
 		}
 		waiting = waiting[:0]
 	}
-	for stmt, err := range bashsyntax.Statements(text) {
-		if failure = err; err != nil || w.halt != nil {
-			break
+	// This is no range loop, because the parser may yield again after an error.
+	bashsyntax.Statements(text)(func(stmt *syntax.Stmt, err error) bool {
+		if failure = cmp.Or(failure, err); failure != nil || w.halt != nil {
+			return false
 		}
 		if hasDocuments {
 			document = cmp.Or(w.unreadDocument(stmt), document)
@@ -40,7 +41,8 @@ func (w *walker) bash(text string) {
 		if waiting = append(waiting, stmt); document == nil || document.Hdoc != nil {
 			flush()
 		}
-	}
+		return true
+	})
 	flush()
 	if errors.Is(failure, bashsyntax.ErrTooDeep) {
 		w.stop(ErrTooDeep)

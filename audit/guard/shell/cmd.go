@@ -121,13 +121,8 @@ func (b *batch) command(node *cmdNode) {
 
 func (b *batch) ifCommand(node *cmdNode) {
 	w := b.w
-	ended, empty := b.ended, w.empty
-	left, right := node.header[0], node.header[1]
-	holds, decided := left == right, len(empty) > 0 && node.text == "==" && Known(left+right) && !strings.ContainsAny(left+right, "%!")
-	if strings.EqualFold(left, "defined") && right != "" {
-		empty = []string{right}
-		holds, decided = false, !w.partial && w.state(strings.ToUpper(right)) == ""
-	}
+	ended := b.ended
+	empty, holds, decided := b.emptinessTest(node)
 	taken, other := node.body, node.otherwise
 	if holds == node.negated {
 		taken, other = other, taken
@@ -150,6 +145,21 @@ func (b *batch) ifCommand(node *cmdNode) {
 			w.tested(strings.ToUpper(name))
 		}
 	}
+}
+
+// emptinessTest returns the empty variables that an if may test, and its outcome if that is certain.
+func (b *batch) emptinessTest(node *cmdNode) (empty []string, holds, decided bool) {
+	w := b.w
+	left, right := node.header[0], node.header[1]
+	switch {
+	case strings.EqualFold(left, "defined") && right != "":
+		return []string{right}, false, !w.partial && w.state(strings.ToUpper(right)) == ""
+	case strings.EqualFold(left, "exist") && right == `""`:
+		return w.empty, false, true
+	case left == right: // what is left of "%X%"==""
+		return w.empty, true, len(w.empty) > 0 && node.text == "==" && Known(left) && !strings.ContainsAny(left, "%!")
+	}
+	return nil, false, false
 }
 
 func (b *batch) forCommand(node *cmdNode) {

@@ -34,7 +34,7 @@ func TestDifferentialCmd(t *testing.T) {
 			`git "ID&a"`, `git ID^&a`,
 		},
 		layers: []string{
-			`(§CMD§) & §CMD§`, `(§CMD§) && §CMD§`, `(§CMD§)`, "(\n§CMD§\n§CMD§\n)", `if a==a §CMD§`, `if /i not "a"=="A" (echo.) else (§CMD§)`,
+			`(§CMD§) & §CMD§`, `(§CMD§) && §CMD§`, `(§CMD§)`, "(\n§CMD§\n§CMD§\n)", `if not a==b §CMD§`, `if /i not "a"=="A" (echo.) else (§CMD§)`,
 			`if not exist none (§CMD§)`, `if not defined absent §CMD§`, `if 1 lss 2 §CMD§`, `for %%i in (1) do §CMD§`, `call §FILE§`, `cmd /d /c §FILE§`,
 		},
 	}}
