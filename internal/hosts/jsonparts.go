@@ -135,13 +135,13 @@ func (l hookList) with(s Setup, group hookGroup) part {
 // removeHandlers removes shellgate's handlers from every group but the spared
 // one, and the groups that this leaves empty.
 func (l hookList) removeHandlers(s Setup, list *hujson.Value, spared int) {
-	for g := len(itemsOf(list)) - 1; g >= 0; g-- {
-		_, handlers := member(itemsOf(list)[g].value, "hooks")
+	for g, group := range slices.Backward(itemsOf(list)) {
+		_, handlers := member(group.value, "hooks")
 		if handlers == nil || g == spared {
 			continue
 		}
-		for h := len(itemsOf(handlers)) - 1; h >= 0; h-- {
-			if l.entryOf(s, itemsOf(handlers)[h].value) == nil {
+		for h, handler := range slices.Backward(itemsOf(handlers)) {
+			if l.entryOf(s, handler.value) == nil {
 				continue
 			}
 			if removeItem(handlers, h); isBare(handlers) {

@@ -126,12 +126,13 @@ func editFile(before []byte, parts []part, added additions, removing bool) ([]by
 		return nil, err
 	}
 	edit := part.add
-	if removing {
+	switch {
+	case removing:
 		edit, parts = part.remove, slices.Clone(parts)
 		slices.Reverse(parts)
-	} else if before == nil {
+	case before == nil:
 		added[missingFile] = ""
-	} else if len(bytes.TrimSpace(text)) == 0 {
+	case len(bytes.TrimSpace(text)) == 0:
 		added[emptyFile] = ""
 	}
 	edited := text

@@ -11,6 +11,7 @@ const { createInterface } = process.getBuiltinModule("node:readline");
 const SHELLS = ["bash", "pwsh"]; // the shell tools that DSH ships
 const FULL_ACCESS = "danger-full-access";
 const MODES = ["read-only", "workspace-write", FULL_ACCESS]; // narrowest first
+const MSYS_DENIALS = ["win32 error 5", "0xc0000022"]; // what a git hook's shell says under a restricted token
 const ANSWER_MS = 20_000; // for the calls that an agent's first step waits on
 const PERSISTENT_MS = 300_000; // the limit of DSH's own persistent shell
 const JOB_CHARACTERS = 64_000; // of a job's output, kept until the model reads it
@@ -376,7 +377,7 @@ function streamText({ text, truncated, spill_path }) {
 /** A file write that a sandbox blocks cannot be told from a command's own error, so this only suggests. */
 function withSandboxHint(result, mode, signatures = []) {
   const stderr = result.stderr?.text.toLowerCase() ?? "";
-  if (result.outcome !== "exited" || !signatures.some((signature) => stderr.includes(signature))) return result;
+  if (result.outcome !== "exited" || ![...signatures, ...MSYS_DENIALS].some((signature) => stderr.includes(signature))) return result;
   const hint = `[sandbox: this ran in ${mode} mode; if that is what blocked it, retry once with sandbox_permissions and a justification]`;
   return { ...result, text: result.text.replace(/\n\[exit code: \d+\]$/, (exit) => `\n${hint}${exit}`) };
 }

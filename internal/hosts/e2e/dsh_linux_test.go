@@ -101,6 +101,8 @@ func TestDSHSandbox(t *testing.T) {
 	m.call("git", object{"args": []string{"add", "file"}, "description": "a test"})
 	u.wantFile(".git/index", false)
 
+	u.match(m.bash(`echo "sh: fatal error - couldn't create signal pipe, Win32 error 5" >&2; exit 1`), wider)
+
 	u.write("~/answer", "rejected")
 	u.match(escalated("touch made"), "rejected")
 	u.wantOneQuestion("workspace-write: it writes")
@@ -245,7 +247,7 @@ func TestDSHPresets(t *testing.T) {
 	u.preset("empty")
 	u.preset("chat", "tool-ask-user")
 	u.preset("windows", "tool-pwsh")
-	web := u.web("")
+	web := u.web()
 	swap := func(session, preset string) {
 		web.request("agentPreset.select", object{"sessionId": session, "agentPreset": preset})
 	}
@@ -286,7 +288,7 @@ func TestDSHPresets(t *testing.T) {
 
 func TestDSHCodeMode(t *testing.T) {
 	u := newDSHUser(t)
-	web := u.web("")
+	web := u.web()
 	web.prompt(web.create("code"))
 	run := func(command string) string {
 		call := toJSON(object{"command": command, "description": "a test"})
@@ -299,7 +301,7 @@ func TestDSHCodeMode(t *testing.T) {
 
 func TestDSHMinimalMode(t *testing.T) {
 	u := newDSHUser(t)
-	web := u.web("")
+	web := u.web()
 	for _, c := range []struct {
 		mode, state string
 		tools       []string
@@ -324,7 +326,7 @@ func TestDSHAfterUninstall(t *testing.T) {
 	u := newUser(t)
 	u.write("~/.dsh/cordis.patch.yml", first)
 	u.shellgate("install", "dsh")
-	web := u.web("")
+	web := u.web()
 	session := web.create("standard")
 	web.prompt(session)
 	u.match(web.call("git", object{"args": []string{"status"}, "description": "a test"}), "No commits yet")
@@ -335,7 +337,7 @@ func TestDSHAfterUninstall(t *testing.T) {
 		t.Errorf("the patch list is now %q", got)
 	}
 	u.wantFile("~/.dsh/shellgate.mjs", false)
-	web = u.web("")
+	web = u.web()
 	web.prompt(session)
 	web.wantTools("bash")
 	u.match(web.turn().result, "No commits yet")

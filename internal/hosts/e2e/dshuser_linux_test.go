@@ -84,8 +84,8 @@ type webApp struct {
 	address string
 }
 
-func (u *user) web(rows string) webApp {
-	m := u.dsh("workspace-write", rows, "--profile", "web", "--no-open", "--host", "127.0.0.1", "--port", "0")
+func (u *user) web() webApp {
+	m := u.dsh("workspace-write", "", "--profile", "web", "--no-open", "--host", "127.0.0.1", "--port", "0")
 	return webApp{m, u.await(m.host.log, `http://127\.0\.0\.1:\d+`)}
 }
 
@@ -126,9 +126,9 @@ func (w webApp) prompt(session string) {
 
 // preset defines a preset with a persona and the named tool packages.
 func (u *user) preset(name string, tools ...string) {
-	rows := "- {id: persona, name: '@deepseek-ai/dsh-persona', config: {text: A test.}}\n"
+	rows := []byte("- {id: persona, name: '@deepseek-ai/dsh-persona', config: {text: A test.}}\n")
 	for _, tool := range tools {
-		rows += fmt.Sprintf("- {id: %s, name: '@deepseek-ai/dsh-%[1]s'}\n", tool)
+		rows = fmt.Appendf(rows, "- {id: %s, name: '@deepseek-ai/dsh-%[1]s'}\n", tool)
 	}
-	u.write("~/.dsh/.agent-presets/"+name+"/agent.cordis.yml", rows)
+	u.write("~/.dsh/.agent-presets/"+name+"/agent.cordis.yml", string(rows))
 }
