@@ -68,7 +68,7 @@ func (l *Launcher) prepareSpare(c *command, shell discover.Shell, text string) (
 	if c.env.Get("OLDPWD") != "" {
 		oldDir = "OLDPWD=$__shellgate"
 	}
-	enter := "__shellgate=${OLDPWD-}; cd -- " + quoteBash(dir) + " || exit 125; " + oldDir + "; unset __shellgate; SECONDS=0"
+	enter := "__shellgate=${OLDPWD-}; builtin cd -- " + quoteBash(dir) + " || exit 125; " + oldDir + "; unset __shellgate; SECONDS=0"
 	payload, err = l.bashPayload(c, BashCall{Text: text}, enter)
 	const awaitGate = `read -r __shellgate || exit 125; exec </dev/null; `
 	l.setBashArguments(c, nil, awaitGate+bashStub(l.Machine.Windows()), []string{"bash"})
@@ -82,6 +82,9 @@ func (r *Resident) start(l *Launcher, c command, shell discover.Shell, text stri
 		return nil, err
 	}
 	chosen := r.take(l.spareIdentity(c))
+	if chosen != nil && shell.Dialect == config.Bash && !l.Settings.Shell.Login { // nothing has run before the gate
+		chosen.wake()
+	}
 	if chosen != nil && chosen.handOver(payload) != nil {
 		_ = chosen.discard() // it died while it waited
 		chosen = nil

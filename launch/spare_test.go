@@ -73,3 +73,16 @@ func TestASpareHoldsNoDirectoryAndGoesAway(t *testing.T) {
 	l.Resident.spares[0].expiry.Reset(0)
 	testprog.Eventually(t, "the idle spare has gone", func() bool { return !testprog.Alive(pid) })
 }
+
+func TestWhatAWarmCallLeavesRunningIsFound(t *testing.T) {
+	t.Parallel()
+	l := withResident(t, newTestLauncher(t))
+	l.Warm()
+	pidFile := filepath.ToSlash(filepath.Join(l.Machine.Home(), "pid"))
+	result := runWarm(t, l, Script{Text: testprog.Bash(t, "sleep", pidFile) + " &"}, Options{})
+	pid := testprog.Pid(t, pidFile)
+	if err := l.Resident.Close(); err != nil || !strings.Contains(strings.Join(result.Notes, ""), "running in the background") {
+		t.Errorf("got %+v and %v; want a note on the survivor", result, err)
+	}
+	testprog.Eventually(t, "the survivor has ended", func() bool { return !testprog.Alive(pid) })
+}

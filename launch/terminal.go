@@ -76,10 +76,11 @@ func (t *Terminal) Run(script string) error {
 		t.call = t.launcher.Journal.Enter(terminalCall, script)
 	}
 	t.mutex.Unlock()
-	return t.submit(script)
+	return t.submit("", script)
 }
 
-func (t *Terminal) submit(script string) error {
+// submit types any keys that come first, and the line that runs the script.
+func (t *Terminal) submit(keys, script string) error {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.status.State != TerminalDone {
@@ -90,7 +91,7 @@ func (t *Terminal) submit(script string) error {
 		err = os.WriteFile(t.script, []byte(text), 0o600)
 	}
 	if err == nil {
-		err = t.console.send(t.dialogue.typed + "\r")
+		err = t.console.send(keys + t.dialogue.typed + "\r")
 	}
 	if err != nil {
 		t.logEnd(Failure(err).Logged())

@@ -19,7 +19,7 @@ func (l *Launcher) OpenTerminal(ctx context.Context, script Script, options Opti
 	if err != nil {
 		return nil, err
 	}
-	if err = cmp.Or(t.console.send(t.dialogue.opening), t.submit(setup)); err == nil {
+	if err = t.submit(t.dialogue.opening, setup); err == nil {
 		t.AwaitEnd(ctx)
 	}
 	status, output, _ := t.Take()

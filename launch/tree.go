@@ -11,6 +11,7 @@ import (
 //	wait           reaps the first process; called once
 //	members        lists the living
 //	recentMembers  the same, but may favour speed just after a short command
+//	wake           says that the first process, so far the only one, is about to work
 //	askToEnd       signals politely, and reports whether it could
 //	force          kills
 //	guard          makes sure that the tree dies if shellgate is killed

@@ -12,6 +12,8 @@ import (
 func dieWithParent(*syscall.SysProcAttr) {}
 func (*tree) markFurther()               {}
 
+func (*tree) wake() {}
+
 func (t *tree) recentMembers() ([]int, error) { return t.members() }
 
 func (t *tree) processes() ([]processInfo, error) {

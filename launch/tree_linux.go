@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"strconv"
 	"syscall"
@@ -34,21 +35,26 @@ func (t *tree) processes() ([]processInfo, error) {
 	return processes, err
 }
 
-// recentMembers looks only at the ids handed out since the tree's own, when they
+func (t *tree) wake() { t.idleUntil = newestID() }
+
+// newestID returns the id that was last given to a process or thread, or else 0.
+func newestID() int {
+	load := readProc("/proc/loadavg")
+	id, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
+	return id
+}
+
+// recentMembers looks only at the ids handed out since the tree began to work, when they
 // are few. After most commands no process has one, and /proc need not be read.
 func (t *tree) recentMembers() ([]int, error) {
 	const few = 4096
-	load := bytes.Fields(readProc("/proc/loadavg"))
-	if len(load) < 5 {
-		return t.members()
-	}
-	newest, err := strconv.Atoi(string(load[4]))
-	if err != nil || newest < t.pid || newest > t.pid+few {
+	before, newest := cmp.Or(t.idleUntil, t.pid), newestID()
+	if newest < before || newest > before+few {
 		return t.members()
 	}
 	self := os.Getpid()
 	var processes []processInfo
-	for pid := t.pid + 1; pid <= newest; pid++ {
+	for pid := before + 1; pid <= newest; pid++ {
 		if unix.Tgkill(pid, pid, 0) == nil && pid != self { // a process, not a thread
 			processes = t.appendProcess(processes, pid)
 		}

@@ -19,9 +19,10 @@ import (
 // tree is a session of its own. A member that leaves the session, as daemons
 // do, is still known by a mark that it inherits.
 type tree struct {
-	pid      int
-	mark     uint64
-	detached atomic.Bool // pid may belong to a stranger by now
+	pid       int
+	mark      uint64
+	idleUntil int         // no member but the first has an id up to this one
+	detached  atomic.Bool // pid may belong to a stranger by now
 
 	mutex    sync.Mutex
 	released bool

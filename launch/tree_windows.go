@@ -62,6 +62,8 @@ func (t *tree) wait() (exitStatus, error) {
 	return windowsExitStatus(code, t.msys, t.forced.Load()), nil
 }
 
+func (*tree) wake() {}
+
 func (t *tree) recentMembers() ([]int, error) { return t.members() }
 
 func (t *tree) members() ([]int, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -159,6 +160,7 @@ func TestGitIsHardened(t *testing.T) {
 	equal(t, "the number of questions, which could not help", len(asked), 0)
 	equal(t, "whether the repository's program ran", exists(fired), false)
 
+	s.env = append(s.env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(s.run(":").Shell.Path)) // git needs sh
 	s.git("status")
 	equal(t, "whether plain git runs it", exists(fired), true)
 }

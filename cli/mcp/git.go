@@ -3,8 +3,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"strconv"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -72,17 +70,5 @@ func (c *call) ruleOnGit(ctx context.Context, request gitgate.Request, arguments
 	case checked.Permission == config.Ask && len(checked.Untrusted) == 0: // findings need trust, which a yes does not give
 		decision.Verdict = guard.Ask
 	}
-	return ruling{decision, guard.Call{Tool: gitTool, Dir: request.Dir, Input: gitCommandLine(arguments.Args)}}
-}
-
-// gitCommandLine is readable, and differs whenever the arguments do.
-func gitCommandLine(args []string) string {
-	words := []string{"git"}
-	for _, arg := range args {
-		if quoted := strconv.Quote(arg); arg == "" || strings.Contains(arg, " ") || len(quoted) > len(arg)+len(`""`) {
-			arg = quoted
-		}
-		words = append(words, arg)
-	}
-	return strings.Join(words, " ")
+	return ruling{decision, guard.Call{Tool: gitTool, Dir: request.Dir, Input: gitgate.CommandLine(arguments.Args)}}
 }

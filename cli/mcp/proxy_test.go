@@ -32,9 +32,9 @@ func TestAStartedProxyLastsAsLongAsItsUsers(t *testing.T) {
 	s := u.connect(setup{})
 
 	terminal := s.openTerminal("bash")
-	terminal.play(step{"echo $https_proxy", "socks5h://" + address + "\n", 0})
+	terminal.play(step{"echo $HTTPS_PROXY", "socks5h://" + address + "\n", 0})
 	pid := testprog.Pid(t, pidFile)
-	equal(t, "a script's proxy", s.run("echo $https_proxy").text, "socks5h://"+address+"\n")
+	equal(t, "a script's proxy", s.run("echo $HTTPS_PROXY").text, "socks5h://"+address+"\n")
 	equal(t, "whether the terminal keeps the proxy", testprog.Alive(pid), true)
 	s.must("terminal_close", args{"terminal_id": terminal.id})
 	awaitEnd(t, "the terminal's proxy", pid)
