@@ -82,9 +82,9 @@ func (l *Launcher) bashDialogue(marked func(string) string) dialogue {
 }
 
 // cmdHeader makes the command file serve twice, since cmd's prompt cannot show an exit code:
-// called with the mark, it writes the code into the prompt. If Ctrl-C prevents that call,
-// the code stays 130.
-const cmdHeader = `@if "%~1"=="MARK" (prompt $_MARK:%errorlevel%:$P:MARK$_& exit /b %errorlevel%)` + "\r\n" +
+// called with the mark, it writes the code into the prompt, which shows only with echo on.
+// If Ctrl-C prevents that call, the code stays 130.
+const cmdHeader = `@if "%~1"=="MARK" (prompt $_MARK:%errorlevel%:$P:MARK$_& echo on& exit /b %errorlevel%)` + "\r\n" +
 	`@prompt $_MARK:130:$P:MARK$_` + "\r\n" +
 	`@set "` + dirVariable + `=."` + "\r\n"
 
