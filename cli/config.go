@@ -87,7 +87,7 @@ func (c *configSetCmd) Run(a *app) error {
 	}
 	settings, err := config.Load(a.env)
 	if err != nil {
-		a.warn("saved, but another setting is wrong: " + err.Error())
+		a.warn(fmt.Sprintf("saved, but another setting is wrong: %v", err))
 		return nil
 	}
 	if entry, err := settings.Entry(c.Key); err == nil && strings.HasPrefix(entry.Source, "SHELLGATE_") {
@@ -113,7 +113,7 @@ func scanForDialect(ctx context.Context, a *app, settings *config.Settings) erro
 		}
 	}
 	if err != nil {
-		a.warn("saved, but " + err.Error())
+		a.warn(fmt.Sprintf("saved, but %v", err))
 		return nil
 	}
 	_, err = fmt.Fprintf(a.stdout, "%s: %s\n", dialect, redact.Printable(shell.Path))

@@ -43,11 +43,11 @@ func referenceRows(node *kong.Node, prefix string) (rows []string) {
 		rows = append(rows, fmt.Sprintf("| `%s` | %s |\n", cells.Replace(prefix+argument), cells.Replace(meaning)))
 	}
 	for _, child := range node.Children {
-		usage := child.Name
+		usage := []string{child.Name}
 		for _, operand := range child.Positional {
-			usage += " " + operand.Summary()
+			usage = append(usage, operand.Summary())
 		}
-		add(usage, child.Help)
+		add(strings.Join(usage, " "), child.Help)
 		rows = append(rows, referenceRows(&kong.Node{Flags: child.Flags}, child.Name+" ")...)
 	}
 	for _, operand := range node.Positional {
