@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
+	"sync"
 
 	"github.com/fatih/color"
 	"github.com/mattn/go-isatty"
@@ -25,6 +23,7 @@ type app struct {
 	env                   environ.Env
 	stdin, stdout, stderr *os.File
 	cleanups              []func()
+	catching              sync.WaitGroup // done once signals are caught
 }
 
 func (a *app) close() {
@@ -55,30 +54,6 @@ func (a *app) launcherWith(settings *config.Settings) *launch.Launcher {
 	})
 	a.cleanups = append(a.cleanups, log.Close)
 	return &launch.Launcher{Settings: settings, Machine: a.machine(), Journal: log}
-}
-
-// interruption is the cause of a context that a signal cancelled.
-type interruption syscall.Signal
-
-func (i interruption) Error() string { return "interrupted: " + syscall.Signal(i).String() }
-
-// interruptible returns a context that Ctrl-C and its kin cancel, in place of
-// ending the process. From then on a closed stdout is an error, not a signal.
-func (a *app) interruptible() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
-	if !signal.Ignored(syscall.SIGHUP) { // nohup means it
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	go func() {
-		for received := range signals {
-			if number, ok := received.(syscall.Signal); ok && number != syscall.SIGPIPE {
-				cancel(interruption(number))
-			}
-		}
-	}()
-	return ctx
 }
 
 // warn prints a message, which may quote a repository, without its terminal escapes.

@@ -18,7 +18,7 @@ type gitCmd struct {
 }
 
 func (c *gitCmd) Run(a *app) error {
-	ctx := a.interruptible()
+	ctx := a.interruptibleSoon()
 	return a.finishCall(ctx, c.run(ctx, a), c.JSON)
 }
 

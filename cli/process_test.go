@@ -94,6 +94,25 @@ func TestLostOutputIsNoSuccess(t *testing.T) {
 	}
 }
 
+func TestAWaitForTheScriptCanBeInterrupted(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot signal one process")
+	}
+	command := runCommand(t, "--file=-")
+	script, err := command.StdinPipe()
+	if err != nil || command.Start() != nil {
+		t.Fatal("could not start", err)
+	}
+	// More than a pipe holds, so shellgate is reading by the time that this returns.
+	if _, err := script.Write(bytes.Repeat([]byte("\n"), 1<<20)); err != nil {
+		t.Fatal(err)
+	}
+	if command.Process.Signal(syscall.SIGTERM) != nil || command.Wait() == nil || command.ProcessState.String() != "signal: terminated" {
+		t.Errorf("%v; want it ended by the signal", command.ProcessState)
+	}
+}
+
 func TestAnOpenStdinIsNotWaitedOn(t *testing.T) {
 	t.Parallel()
 	command := runCommand(t, "git --version; testprog cat")

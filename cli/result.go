@@ -17,13 +17,14 @@ func (a *app) outputs() (stdout, stderr io.Writer) {
 	other, otherErr := a.stderr.Stat()
 	// On Windows SameFile holds for any two pipes.
 	if outErr == nil && otherErr == nil && os.SameFile(out, other) && (runtime.GOOS != "windows" || out.Mode().IsRegular()) {
-		return a.stdout, a.stdout
+		return afterSignals{a, a.stdout}, afterSignals{a, a.stdout}
 	}
-	return a.stdout, a.stderr
+	return afterSignals{a, a.stdout}, afterSignals{a, a.stderr}
 }
 
 // finishCall reports the result of run or git, and returns its exit code.
 func (a *app) finishCall(ctx context.Context, result launch.Result, asJSON bool) error {
+	a.catching.Wait()
 	lost := result.Stdout.Lost || result.Stderr.Lost
 	if asJSON {
 		if err := printJSON(a, result); err != nil {

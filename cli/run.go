@@ -21,19 +21,20 @@ type runCmd struct {
 }
 
 func (c *runCmd) Run(a *app) error {
-	ctx := a.interruptible()
-	return a.finishCall(ctx, c.run(ctx, a), c.JSON)
+	err := c.check()
+	var text string
+	if err == nil {
+		text, err = c.text(a) // while Ctrl-C still ends a wait for standard input
+	}
+	ctx := a.interruptibleSoon()
+	if err != nil {
+		return a.finishCall(ctx, launch.Failure(err), c.JSON)
+	}
+	return a.finishCall(ctx, c.run(ctx, a, text), c.JSON)
 }
 
-func (c *runCmd) run(ctx context.Context, a *app) launch.Result {
-	if err := c.check(); err != nil {
-		return launch.Failure(err)
-	}
+func (c *runCmd) run(ctx context.Context, a *app, text string) launch.Result {
 	launcher, err := a.launcher()
-	if err != nil {
-		return launch.Failure(err)
-	}
-	text, err := c.text(a)
 	if err != nil {
 		return launch.Failure(err)
 	}
