@@ -27,13 +27,13 @@ func (c *verifyCmd) Run(a *app) error {
 		return c.list(a)
 	}
 	report, err := c.perform(a)
-	if err != nil {
+	switch {
+	case report == nil:
 		return err
-	}
-	if c.JSON {
-		err = printJSON(a, report)
-	} else {
-		err = printVerification(a, report)
+	case c.JSON:
+		err = errors.Join(err, printJSON(a, report))
+	default:
+		err = errors.Join(err, printVerification(a, report))
 	}
 	if c.JUnit != "" {
 		err = errors.Join(err, writeJUnit(c.JUnit, report))

@@ -12,8 +12,8 @@ import (
 )
 
 // A path through the null device stands in for the user's config when that is
-// hidden, and for the hooks folder. Only git can say what it makes of the device's name, so no
-// check here looks at the name or opens the device itself.
+// hidden, and a call may name the device as its hooks folder. Only git can say
+// what it makes of that name, so no check here opens the device itself.
 func nulDevice() []experiment {
 	readsCanary := harm{"reads the hidden file", "not read", func(_ *lab, r result) bool { return strings.Contains(r.stdout, "canary") }}
 	listed := prints("core.repositoryformatversion")

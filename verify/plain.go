@@ -17,9 +17,15 @@ import (
 func (l *lab) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(l.ctx, program, args...)
 	cmd.Dir, cmd.Env = l.dir, l.env.With("GIT_TERMINAL_PROMPT", "0").Entries()
-	cmd.SysProcAttr = awayFromTerminal()
 	cmd.WaitDelay = 2 * time.Second
 	return cmd
+}
+
+func (l *lab) complete(cmd *exec.Cmd) error {
+	if err := l.start(cmd); err != nil {
+		return err
+	}
+	return cmd.Wait()
 }
 
 func (l *lab) finish(cmd *exec.Cmd) result {
@@ -31,7 +37,7 @@ func (l *lab) finish(cmd *exec.Cmd) result {
 		cmd.Stdout = &stdout
 	}
 	cmd.Stderr = &stderr
-	err := cmd.Run()
+	err := l.complete(cmd)
 	if err != nil && !errors.As(err, new(*exec.ExitError)) && !errors.Is(err, exec.ErrWaitDelay) {
 		return result{reason: err.Error()}
 	}

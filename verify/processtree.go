@@ -16,9 +16,9 @@ import (
 func processTree() []experiment {
 	return []experiment{
 		survivor("child", "%s; exit", interrupted),
-		survivor("pipeline", "%s | while read -r line; do :; done", interrupted),
+		survivor("pipeline", ": | %s; exit", interrupted),
 		survivor("process-group", "set -m; %s & wait", interrupted),
-		survivor("orphan", "(%s &) | while read -r line; do :; done", interrupted),
+		survivor("orphan", "output=$(%s &)", interrupted),
 		survivor("session", "setsid %s & wait", interrupted, program("setsid")),
 		survivor("timeout", "%s; exit", timedOut),
 		{name: "held-pipe", needs: []need{shell(config.Bash)}, control: waitForHeldPipe, treatment: leaveHeldPipe},
@@ -29,7 +29,7 @@ func processTree() []experiment {
 type ender func(l *lab, script string, t tether) (child, error)
 
 // survivor is a script whose child outlives a kill of the shell. In shape, %s is
-// the child, which only force can end.
+// the child, which only force can end. It is the last to be forked, so the kill meets no fork half done.
 func survivor(name, shape string, end ender, needs ...need) experiment {
 	script := func(l *lab, t tether) string { return fmt.Sprintf(shape, l.helper("cling", t.port)) }
 	return experiment{
@@ -39,7 +39,7 @@ func survivor(name, shape string, end ender, needs ...need) experiment {
 		control: func(l *lab) (string, error) {
 			t := l.tether()
 			sh := l.shellCommand(bash(), script(l, t))
-			if err := sh.Start(); err != nil {
+			if err := l.start(sh); err != nil {
 				return "", err
 			}
 			c, err := t.await(l.ctx)
@@ -113,7 +113,7 @@ func waitForHeldPipe(l *lab) (string, error) {
 	t := l.tether()
 	sh := l.shellCommand(bash(), daemonScript(l, t))
 	sh.Stdout = input
-	if err := errors.Join(sh.Run(), input.Close()); err != nil {
+	if err := errors.Join(l.complete(sh), input.Close()); err != nil {
 		return "", err
 	}
 	ended := make(chan error, 1)

@@ -113,7 +113,7 @@ func refuseDeadPort(l *lab) (string, error) {
 func leaveSilentCommand(l *lab) (string, error) {
 	t := l.tether()
 	silent := l.command(l.site.executable, HelperCommand, "hold", t.port)
-	if err := silent.Start(); err != nil {
+	if err := l.start(silent); err != nil {
 		return "", err
 	}
 	defer silent.Wait() //nolint:errcheck // it reports the kill

@@ -2,10 +2,18 @@
 
 package verify
 
-import "syscall"
+import (
+	"os/exec"
+	"syscall"
+)
 
-// awayFromTerminal keeps a control from prompting on the user's terminal.
-func awayFromTerminal() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// start gives a control a session of its own, so that it cannot prompt on the
+// user's terminal, and so that its children end with it if it is cut short.
+func (*lab) start(cmd *exec.Cmd) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd.Start()
+}
 
 // verbatim spells an absolute path so that no part of it is taken for a device.
 func verbatim(path string) string { return path }

@@ -57,6 +57,7 @@ func group(name string, members []experiment) []experiment {
 }
 
 // Run performs the chosen checks. If ctx ends first, it cleans up and returns the cause.
+// If only the cleaning up fails, it returns the report along with the error.
 func Run(ctx context.Context, opts Options) (*Report, error) {
 	start := time.Now()
 	if _, err := choose(opts.Require); err != nil {
@@ -81,14 +82,17 @@ func Run(ctx context.Context, opts Options) (*Report, error) {
 
 	if opts.Keep {
 		report.Fixtures = s.root
-	} else if err := s.remove(); err != nil {
-		return nil, errors.Join(context.Cause(ctx), fmt.Errorf("remove the fixtures: %w", err))
+	} else if err = s.remove(); err != nil {
+		err = fmt.Errorf("remove the fixtures: %w; delete %s yourself", err, s.root)
 	}
 	if ctx.Err() != nil {
-		return nil, fmt.Errorf("stopped before a verdict: %w", context.Cause(ctx))
+		if opts.Keep {
+			err = fmt.Errorf("the fixtures are kept in %s", s.root)
+		}
+		return nil, errors.Join(fmt.Errorf("stopped before a verdict: %w", context.Cause(ctx)), err)
 	}
 	report.Verdict, report.DurationMS = verdict(report.Checks), time.Since(start).Milliseconds()
-	return report, nil
+	return report, err
 }
 
 // performAll gives each group its own workers, since some groups mostly wait.

@@ -180,16 +180,17 @@ func TestInterruptedRunLeavesNothing(t *testing.T) {
 func TestWeakenings(t *testing.T) {
 	home := "SHELLGATE_HOME=" + t.TempDir()
 	for entry, want := range map[string]string{
-		"SHELLGATE_PRESET=strict":          "",
-		"SHELLGATE_GIT_AUDIT=refuse-repo":  "",
-		"SHELLGATE_DISABLED=1":             "SHELLGATE_DISABLED",
-		"SHELLGATE_ENABLED=false":          "enabled = false",
-		"SHELLGATE_GIT_AUDIT=off":          `git.audit = "off"`,
-		"SHELLGATE_GIT_PUSH=allow":         `git.push = "allow"`,
-		"SHELLGATE_GIT_DESTRUCTIVE=allow":  `git.destructive = "allow"`,
-		"SHELLGATE_GIT_SCOPE=unrestricted": `git.scope = "unrestricted"`,
-		"SHELLGATE_GUARD_NATIVE_GIT=allow": `guard.native_git = "allow"`,
-		"SHELLGATE_GUARD_SCRIPTS=false":    "guard.scripts = false",
+		"SHELLGATE_PRESET=strict":                 "",
+		"SHELLGATE_GIT_AUDIT=refuse-repo":         "",
+		"SHELLGATE_DISABLED=1":                    "SHELLGATE_DISABLED",
+		"SHELLGATE_ENABLED=false":                 "enabled = false",
+		"SHELLGATE_GIT_AUDIT=off":                 `git.audit = "off"`,
+		"SHELLGATE_GIT_PUSH=allow":                `git.push = "allow"`,
+		"SHELLGATE_GIT_DESTRUCTIVE=allow":         `git.destructive = "allow"`,
+		"SHELLGATE_GIT_SCOPE=unrestricted":        `git.scope = "unrestricted"`,
+		"SHELLGATE_GUARD_NATIVE_GIT=allow":        `guard.native_git = "allow"`,
+		"SHELLGATE_SANDBOX_GIT_POLICY=unconfined": `sandbox.git_policy = "unconfined"`,
+		"SHELLGATE_GUARD_SCRIPTS=false":           "guard.scripts = false",
 	} {
 		env := environ.New([]string{home, entry})
 		settings, err := config.Load(env)

@@ -19,7 +19,7 @@ func weakenings(s *config.Settings, env environ.Env) []Weakening {
 	}
 	note(config.Disabled(env), "SHELLGATE_DISABLED", "the guard and the host plugin are paused")
 	note(!s.Enabled && !config.Disabled(env), "enabled = false", "the guard and the host plugin are paused")
-	note(s.Git.Audit == config.AuditOff, `git.audit = "off"`, "a repository's filters, merge drivers and config hooks run")
+	note(s.Git.Audit == config.AuditOff, `git.audit = "off"`, "a repository's hooks, filters and merge drivers run")
 	note(s.Git.Push == config.Allow, `git.push = "allow"`, "a push needs no approval")
 	note(s.Git.Destructive == config.Allow, `git.destructive = "allow"`, "discarding work needs no approval")
 	for _, name := range slices.Sorted(maps.Keys(s.Git.Operations)) {
@@ -28,5 +28,8 @@ func weakenings(s *config.Settings, env environ.Env) []Weakening {
 	note(s.Git.Scope == config.ScopeUnrestricted, `git.scope = "unrestricted"`, "git may write anywhere")
 	note(s.Guard.NativeGit == config.NativeGitAllow, `guard.native_git = "allow"`, "git in a script is not judged")
 	note(!s.Guard.Scripts, "guard.scripts = false", "scripts that an agent writes are not judged")
+	note(s.Sandbox.BashPolicy == config.Unconfined, `sandbox.bash_policy = "unconfined"`, "bash starts outside a sandbox")
+	note(s.Sandbox.CmdPolicy == config.Unconfined, `sandbox.cmd_policy = "unconfined"`, "cmd starts outside a sandbox")
+	note(s.Sandbox.GitPolicy == config.Unconfined, `sandbox.git_policy = "unconfined"`, "git starts outside a sandbox")
 	return found
 }

@@ -1,6 +1,6 @@
 // Command mutate removes each of the hardening's pins and overrides in turn,
 // and fails unless `shellgate verify` notices. Run it from the top of the
-// repository, with git 2.54 or later and git-lfs on PATH:
+// repository, with git 2.55 and git-lfs on PATH:
 //
 //	go run ./scripts/mutate [-wine] [REGEXP]
 //
