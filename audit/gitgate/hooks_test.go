@@ -2,6 +2,7 @@ package gitgate
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -92,6 +93,24 @@ func TestOnlyTheHooksThatWouldRunAsk(t *testing.T) {
 	w.wantMarks("")
 	if left, _ := os.ReadDir(w.Path("r/.git")); strings.Contains(left[len(left)-1].Name(), "shellgate") {
 		t.Error("the folder of stubs was left behind")
+	}
+}
+
+// On Windows NUL is a relative path, so a pin to the null device would lead there.
+func TestFolderNamedNULHoldsNoHooks(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "windows" {
+		t.Skip("only on Windows is the null device a relative path")
+	}
+	w := newWorld(t)
+	w.Check(os.Mkdir(`\\?\`+w.Path("r")+`\NUL`, 0o700))
+	t.Cleanup(func() { w.Check(os.RemoveAll(`\\?\` + w.Path("r") + `\NUL`)) })
+	w.Check(os.WriteFile(`\\?\`+w.Path("r")+`\NUL\post-checkout`, []byte(w.Script("planted")), 0o600))
+	w.run("r", "switch -c gated")
+	w.wantMarks("")
+	// Git finds the hook there. It could start only an .exe, and fails on this script.
+	if _, stderr, _ := w.Try("r", "-c", "core.hooksPath=NUL", "switch", "-c", "plain"); !strings.Contains(stderr, "NUL/post-checkout") {
+		t.Skip("this Windows does not open a path through a folder named NUL")
 	}
 }
 

@@ -1,12 +1,17 @@
 package gitgate
 
 import (
+	"context"
+	"errors"
+	"net"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"shellgate/audit"
 	"shellgate/internal/config"
+	"shellgate/internal/testprog"
 	"shellgate/launch"
 )
 
@@ -205,6 +210,32 @@ func TestFloodOfDriversIsRefused(t *testing.T) {
 	w := newWorld(t)
 	w.Append("r/.git/config", strings.Repeat("[filter \"x\"]\n\tclean = program\n", 5000))
 	w.want(ask, "switch -c new HEAD", "4997 more")
+}
+
+func TestNetworkTimeout(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	w.Check(err)
+	defer silent.Close()
+	w.Settings.Git.NetworkTimeout = 200 * time.Millisecond
+	ctx, cancel := context.WithTimeout(t.Context(), testprog.Patience)
+	defer cancel()
+	if result := w.gate().Run(ctx, w.request("r", "ls-remote git://"+silent.Addr().String()+"/r"), launch.Options{}); result.Outcome != launch.TimedOut {
+		t.Errorf("%s: %s%s", result.Outcome, result.Reason, result.Stderr.Text)
+	}
+}
+
+func TestLocalRemoteNeedsNoProxy(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	closed, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	w.Check(errors.Join(err, closed.Close()))
+	w.Settings.Proxy.Port, w.Settings.Proxy.ScanPorts = closed.Addr().(*net.TCPAddr).Port, nil
+	w.run(".", "clone r copy")
+	if result := w.start(w.request("r", "ls-remote git://"+closed.Addr().String()+"/r")); result.Outcome != launch.Refused {
+		t.Errorf("control: %s: %s%s", result.Outcome, result.Reason, result.Stderr.Text)
+	}
 }
 
 func TestNativeCallIsJudgedWithoutThePins(t *testing.T) {
