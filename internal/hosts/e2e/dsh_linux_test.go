@@ -252,10 +252,10 @@ func TestDSHPresets(t *testing.T) {
 		web.request("agentPreset.select", object{"sessionId": session, "agentPreset": preset})
 	}
 
-	standard := web.create("standard")
-	web.prompt(standard)
+	u.write("~/other/file", "") // not where DSH was started
+	web.prompt(web.request("session.create", object{"cwd": u.path("~/other"), "agentPreset": "standard"}))
 	web.wantTools("bash", "git")
-	u.match(web.bash("pwd"), u.project)
+	u.match(web.bash("pwd"), `/other\n$`)
 	u.match(web.bash(deniedCommand), deniedReason)
 	web.finish()
 

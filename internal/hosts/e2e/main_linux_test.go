@@ -10,16 +10,21 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"shellgate/cli"
 )
 
-// programVariable names the built shellgate to the copy of the test that runs offline.
+// programVariable names shellgate to the tests that run offline.
 const programVariable = "TEST_OFFLINE_SHELLGATE"
 
-// TestMain builds shellgate and runs the tests again in a network namespace of
-// their own, so that no host can reach its makers, whatever its settings say.
+// TestMain runs the tests again in a network namespace of their own, so that no
+// host can reach its makers, whatever its settings say. A copy of this binary
+// that is named shellgate is shellgate.
 func TestMain(m *testing.M) {
 	var err error
 	switch {
+	case filepath.Base(os.Args[0]) == "shellgate":
+		os.Exit(cli.Main(os.Args[1:], os.Environ(), cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 	case os.Getenv(programVariable) != "":
 		err = raiseLoopback()
 	case os.Getenv("TEST_NODE_MODULES") != "":
@@ -42,8 +47,8 @@ func runOffline() (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	program := filepath.Join(dir, "我的 tools", "shellgate")
-	if output, err := exec.Command("go", "build", "-o", program, "shellgate").CombinedOutput(); err != nil {
-		return fmt.Errorf("build shellgate: %w\n%s", err, output)
+	if output, err := exec.Command("install", "-D", os.Args[0], program).CombinedOutput(); err != nil {
+		return fmt.Errorf("copy the test binary: %w\n%s", err, output)
 	}
 	tests := exec.Command(os.Args[0], os.Args[1:]...)
 	tests.Env = append(os.Environ(), programVariable+"="+program, "TMPDIR="+dir)

@@ -36,7 +36,7 @@ func newUser(t *testing.T) *user {
 	for _, dir := range []string{u.home, u.project, filepath.Join(root, "tmp")} {
 		u.check(os.Mkdir(dir, 0o700))
 	}
-	u.env = []string{"HOME=" + u.home, "TMPDIR=" + filepath.Join(root, "tmp"), "LANG=C.UTF-8", "SHELL=/bin/bash"}
+	u.env = []string{"HOME=" + u.home, "TMPDIR=" + filepath.Join(root, "tmp"), "LANG=C.UTF-8", "SHELL=/bin/bash", "GORACE=atexit_sleep_ms=0"}
 	for _, name := range []string{"PATH", "DOTNET_ROOT"} {
 		u.env = append(u.env, name+"="+os.Getenv(name))
 	}
