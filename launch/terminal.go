@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -60,6 +61,7 @@ type Terminal struct {
 	mutex      sync.Mutex
 	screen     screen
 	transcript transcript
+	lines      bytes.Buffer // of one read, which reach a spill file in one write
 	status     TerminalStatus
 	call       *journal.Call // of the running command
 	answered   bool          // the running command was typed to since the last Take

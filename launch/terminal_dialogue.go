@@ -46,20 +46,26 @@ const bashSetup = `export -n MARK PS1 PROMPT_COMMAND
 set +H +o history
 unset HISTFILE TMOUT
 MARK() {
-	local status=$? unread
-	while read -t 0 && read -r unread; do echo "shellgate: discarded a line of input that the command did not read"; done
+	local MARK_status=$? MARK_unread
+	while read -t 0 && read -r MARK_unread; do echo "shellgate: discarded a line of input that the command did not read"; done
 	shopt -s promptvars
+	set +o vi +o emacs
 	PS0= PS1='\n${MARK:+MARK}:$?:${PWD//[[:cntrl:]]/?}:${MARK:+MARK}\n'
-	PROMPT_COMMAND[0]='{ MARK; } 2>/dev/null' PROMPT_COMMAND[99]='{ MARK; } 2>/dev/null'
-	return "$status"
+	[ -t 3 ] || PS1="\$(printf %s \"$PS1\" >/dev/tty)"
+	PROMPT_COMMAND[0]='` + bashRestore + `' PROMPT_COMMAND[99]='` + bashRestore + `'
+	return "$MARK_status"
 }
 `
+
+// bashRestore calls that function unseen by set -x and ERR traps. Descriptor 3 shows it where
+// the prompt would go, since a command may have redirected that for good.
+const bashRestore = `{ MARK && :; } 3>&2 2>/dev/null`
 
 func (l *Launcher) bashDialogue(marked func(string) string) dialogue {
 	return dialogue{
 		suffix:    ".sh",
 		opening:   marked(`: <"$MARK" || exit`) + "\r",
-		typed:     marked(`. "$MARK"; { MARK; } 2>/dev/null`),
+		typed:     marked(`. "$MARK"; ` + bashRestore),
 		promptGap: 1,
 		prepare: func(c *command) (string, error) {
 			c.argv = append(c.argv, "--norc", "--noediting", "-i")

@@ -86,7 +86,7 @@ func (l *Launcher) newTerminal(shell discover.Shell) *Terminal {
 		closed:   make(chan struct{}),
 		status:   TerminalStatus{State: TerminalDone, Shell: ShellUsed{shell.Dialect, shell.Path}},
 	}
-	t.transcript = transcript{mark: mark, typed: t.dialogue.typed, promptGap: t.dialogue.promptGap, output: &t.output, onPrompt: t.prompted}
+	t.transcript = transcript{mark: mark, typed: t.dialogue.typed, promptGap: t.dialogue.promptGap, output: &t.lines, onPrompt: t.prompted}
 	t.screen = screen{emit: t.transcript.add, tellCursor: func(row, column int) { t.console.tellCursor(row, column) }}
 	return t
 }
@@ -142,6 +142,7 @@ func (t *Terminal) read() {
 		t.mutex.Lock()
 		t.active = true
 		t.screen.write(buffer[:n])
+		_, _ = t.lines.WriteTo(&t.output) // a backlog takes anything
 		t.mutex.Unlock()
 		notify(t.changed)
 		if err != nil {

@@ -1,7 +1,7 @@
 package launch
 
 import (
-	"io"
+	"bytes"
 	"strconv"
 	"strings"
 )
@@ -24,7 +24,7 @@ type prompt struct {
 type transcript struct {
 	mark     string
 	typed    string
-	output   io.Writer
+	output   *bytes.Buffer
 	onPrompt func(prompt)
 
 	folded    string // the start of a prompt whose end is yet to come
@@ -56,7 +56,7 @@ func (t *transcript) add(line string) {
 }
 
 func (t *transcript) write(text string) {
-	_, _ = io.WriteString(t.output, strings.Repeat("\n", t.heldEmpty)+text) // a backlog takes anything
+	t.output.WriteString(strings.Repeat("\n", t.heldEmpty) + text)
 	t.heldEmpty = 0
 }
 

@@ -64,7 +64,7 @@ func describeNativeGit(settings *config.Settings) string {
 }
 
 func describeGit(git config.Git) string {
-	description := "Runs git with no shell, and without the programs that a repository's config names. No editor or prompt opens, so commit with -m."
+	sentences := []string{"Runs git with no shell, and without the programs that a repository's config names. No editor or prompt opens, so commit with -m."}
 	for _, limit := range []struct {
 		permission config.Permission
 		label      string
@@ -79,8 +79,8 @@ func describeGit(git config.Git) string {
 			}
 		}
 		if len(kinds) > 0 {
-			description += " " + limit.label + ": " + strings.Join(kinds, ", ") + "."
+			sentences = append(sentences, limit.label+": "+strings.Join(kinds, ", ")+".")
 		}
 	}
-	return description
+	return strings.Join(sentences, " ")
 }

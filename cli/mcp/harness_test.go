@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -192,9 +193,7 @@ func (s *session) try(ctx context.Context, tool string, arguments args) (r reply
 	ctx, cancel := context.WithTimeout(ctx, 2*testprog.Patience)
 	defer cancel()
 	params := &sdk.CallToolParams{Name: tool, Arguments: arguments, Meta: sdk.Meta{}}
-	for key, value := range s.meta {
-		params.Meta[key] = value
-	}
+	maps.Copy(params.Meta, s.meta)
 	result, err := s.mcp.CallTool(ctx, params)
 	if err != nil {
 		return r, err

@@ -50,7 +50,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 	server := sdk.NewServer(&sdk.Implementation{Name: "shellgate", Version: s.Version}, &sdk.ServerOptions{
 		Capabilities:            &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
-		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { s.roots.forget() }, //nolint:staticcheck // hosts still use roots
+		RootsListChangedHandler: func(context.Context, *sdk.RootsListChangedRequest) { s.roots.forget() },
 	})
 	server.AddReceivingMiddleware(s.describingLiveSettings)
 	s.catalog.server = server

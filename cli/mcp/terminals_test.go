@@ -93,6 +93,9 @@ func TestBashTerminal(t *testing.T) {
 		step{"", "", 0},
 		step{`PS1='$ ' PS0=before; PROMPT_COMMAND='PS1=other'; (exit 3)`, "", 3},
 		step{`unset PROMPT_COMMAND PS1; shopt -u promptvars`, "", 0},
+		step{`set -o vi; readonly status`, "", 0},
+		step{`exec 4>&2 2>/dev/null; (exit 4)`, "", 4},
+		step{`echo lost >&2; exec 2>&4; echo back >&2`, "back\n", 0},
 		step{`echo "$ SG12345678:0:/:SG12345678"; false`, "$ SG12345678:0:/:SG12345678\n", 1},
 	)
 	equal(t, "the directory", terminal.send(":").Workdir, s.path("sub 中"))
