@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -28,6 +29,9 @@ func (c *guardCmd) Run(a *app) error {
 		return err
 	}
 	g, script := guardFor(launcher, launch.Script{Dialect: c.Shell, Text: text}, c.Cwd)
+	if script.Dir == "" {
+		return errors.New("the current directory no longer exists; change to one that does, or name one with --cwd")
+	}
 	if !g.Machine.IsDir(script.Dir) {
 		return fmt.Errorf("%s is not a directory; check the path after --cwd", script.Dir)
 	}

@@ -18,8 +18,13 @@ func (w *walker) matching(name string) []string {
 	if !strings.ContainsAny(name, "*?") {
 		return []string{name}
 	}
-	files := Expand(w.resolve(name))
-	if !w.spend(lookupCost+stepCost*len(files)) || len(files) == 0 {
+	pattern := w.resolve(name)
+	files, seen := w.expanded[pattern]
+	if !seen && w.spend(lookupCost) {
+		files = Expand(pattern)
+		w.expanded[pattern] = files
+	}
+	if !w.spend(stepCost*len(files)) || len(files) == 0 {
 		return []string{name}
 	}
 	return files

@@ -41,8 +41,9 @@ type walker struct {
 	output    []byte // what the script printed, while captured
 	capturing bool
 
-	written  map[string]string // the files that the script has written
-	fromDisk map[string]string // the script files read so far
+	written  map[string]string   // the files that the script has written
+	fromDisk map[string]string   // the script files read so far
+	expanded map[string][]string // the files that each wildcard matched
 	madeDirs map[string]bool
 
 	traps    []string
@@ -77,6 +78,7 @@ func newWalker(ctx context.Context, system *System, script Script, visit func(*C
 		partial:   script.Partial,
 		written:   map[string]string{},
 		running:   map[string]int{},
+		expanded:  map[string][]string{},
 		madeDirs:  map[string]bool{},
 		fromDisk:  map[string]string{},
 		budget:    baseBudget + budgetPerByte*len(script.Text),
