@@ -27,7 +27,13 @@ func Parse(script string) (*syntax.File, error) {
 // long script's tree need not be held in memory. It ends after an error. A
 // statement's here-documents are filled in only once its line has been parsed.
 func Statements(script string) iter.Seq2[*syntax.Stmt, error] {
-	return newParser().StmtsSeq(newBoundedReader(script))
+	return func(yield func(*syntax.Stmt, error) bool) {
+		wanted := true // the parser may go on after an error, even when told to stop
+		newParser().StmtsSeq(newBoundedReader(script))(func(statement *syntax.Stmt, err error) bool {
+			wanted = wanted && yield(statement, err) && err == nil
+			return wanted
+		})
+	}
 }
 
 func newParser() *syntax.Parser {

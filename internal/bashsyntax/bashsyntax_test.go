@@ -21,6 +21,18 @@ func TestNestingIsBounded(t *testing.T) {
 	}
 }
 
+func TestStatementsEndAfterAnError(t *testing.T) {
+	var failures []error
+	for _, err := range Statements("<<'0'&  \n1") {
+		if failures = append(failures, err); err != nil {
+			break
+		}
+	}
+	if len(failures) == 0 || failures[len(failures)-1] == nil {
+		t.Errorf("got %v; want an error last", failures)
+	}
+}
+
 func TestWalkKeepsOrderAndSurvivesLongChains(t *testing.T) {
 	words := func(script string) (words []string) {
 		file, err := Parse(script)
