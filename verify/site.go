@@ -31,7 +31,11 @@ type installedGit struct {
 }
 
 func openSite(ctx context.Context, opts Options) (*site, error) {
-	root, err := os.MkdirTemp(opts.Machine.Temp(), "shellgate-verify-")
+	temp := opts.Machine.Temp()
+	if separator := opts.Machine.ListSeparator(); strings.Contains(temp, separator) {
+		return nil, fmt.Errorf("the temp folder %s cannot be on PATH, as it holds a %q; set TMPDIR (on Windows, TMP) to another", temp, separator)
+	}
+	root, err := os.MkdirTemp(temp, "shellgate-verify-")
 	if err != nil {
 		return nil, fmt.Errorf("make a folder for the fixtures: %w; set TMPDIR (on Windows, TMP) to a writable folder", err)
 	}
