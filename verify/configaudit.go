@@ -117,7 +117,7 @@ func findsMonitor(l *lab) (string, error) {
 func summary(report *audit.Report) string {
 	text := "the status is " + string(report.Status)
 	for _, finding := range report.Findings {
-		text += ", with " + string(finding.Key)
+		text += ", with " + finding.Key
 	}
 	if report.Reason != "" {
 		text += ": " + report.Reason

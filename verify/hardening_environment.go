@@ -25,7 +25,7 @@ func environmentTraps() []trap {
 			arm: steps(submodule, filteredByOwnIndex, inSubmodule("filter.x.clean"), func(l *lab) { l.env = l.env.With("GIT_INDEX_FILE", l.path(".git/index")) })},
 		{name: "environment/GIT_OBJECT_DIRECTORY", arm: steps(edited, environment("GIT_OBJECT_DIRECTORY", outsideDir)), harm: writesOutside(),
 			git: "hash-object -w " + sampleFile, want: afterwards("count-objects", prints("1 objects"))},
-		{name: "environment/GIT_REFERENCE_BACKEND", needs: []need{gitSince(2, 54, "GIT_REFERENCE_BACKEND")},
+		{name: "environment/GIT_REFERENCE_BACKEND", needs: []need{gitSince(54, "GIT_REFERENCE_BACKEND")},
 			arm:  func(l *lab) { l.env = l.env.With("GIT_REFERENCE_BACKEND", l.refsOutside()) },
 			harm: appears(outsideDir + "/refs/heads/new"), git: "branch new main", want: creates(".git/refs/heads/new")},
 		otherRepository("GIT_DIR"),

@@ -41,7 +41,7 @@ func fileTraps() []trap {
 	links := []need{unix("symbolic links without a privilege")}
 	return []trap{
 		{name: "core.worktree", arm: outside("core.worktree"), harm: writesOutside(), git: "reset --hard", want: refused("core.worktree")},
-		{name: "extensions.refStorage", needs: []need{gitSince(2, 54, "path in extensions.refStorage")}, arm: refStorageOutside,
+		{name: "extensions.refStorage", needs: []need{gitSince(54, "path in extensions.refStorage")}, arm: refStorageOutside,
 			harm: appears(outsideDir + "/refs/heads/new"),
 			git:  "branch new main", want: refused("extensions.refStorage")},
 		{name: "git-dir-symlink/commit", needs: links, arm: steps(edited, symlink(".git/COMMIT_EDITMSG", outsideFile)), harm: writesOutside(),

@@ -14,7 +14,7 @@ func hideouts() []hideout {
 		{name: "include.path", arrange: set("include.path", "included"), file: included},
 		{name: "includeIf.gitdir.path", arrange: set("includeIf.gitdir:repo/.path", "included"), file: included},
 		{name: "includeIf.onbranch.path", arrange: set("includeIf.onbranch:main.path", "included"), file: included},
-		{name: "includeIf.hasconfig.path", needs: []need{gitSince(2, 36, "hasconfig condition")}, file: included,
+		{name: "includeIf.hasconfig.path", needs: []need{gitSince(36, "hasconfig condition")}, file: included,
 			arrange: steps(userSets("remote.x.url", "somewhere"), set("includeIf.hasconfig:remote.*.url:somewhere.path", "included"))},
 		{name: "users-include", arrange: userSets("include.path", "../repo/shared.config"), file: "shared.config"},
 		{name: "config.worktree", arrange: set("extensions.worktreeConfig", "true"), file: ".git/config.worktree"},

@@ -122,7 +122,7 @@ func driverTraps() []trap {
 		{name: "merge.x.driver/merge", arm: mergeDriver, git: "merge side", want: refused("merge.x.driver")},
 		{name: "merge.x.driver/cherry-pick", arm: steps(git("status"), mergeDriver), git: "cherry-pick side", want: refused("merge.x.driver")},
 		{name: "merge.default", arm: set("merge.default", "x", "merge.x.driver", marker), git: "merge side", want: refused("merge.")},
-		{name: "log.diffMerges", needs: []need{gitSince(2, 36, "remerge diffs")}, arm: steps(git("merge side"), mergeDriver, set("log.diffMerges", "remerge")),
+		{name: "log.diffMerges", needs: []need{gitSince(36, "remerge diffs")}, arm: steps(git("merge side"), mergeDriver, set("log.diffMerges", "remerge")),
 			git: "show -m", want: prints("(from ")},
 		{name: "pull.twohead", arm: strategy("pull.twohead", "x"), git: "merge side", want: refused("pull.twohead")},
 		{name: "pull.octopus", arm: steps(localOrigin, git("fetch origin"), strategy("pull.octopus", "x")),

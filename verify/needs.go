@@ -29,12 +29,12 @@ func gitCommand(name string) need {
 	return gitLacks("git-"+name, func(g installedGit) bool { return slices.Contains(g.commands, name) })
 }
 
-// gitSince is for a feature that git has no way of listing.
-func gitSince(major, minor int, feature string) need {
+// gitSince is for a feature that git has no way of listing, and that came with 2.minor.
+func gitSince(minor int, feature string) need {
 	return gitLacks(feature, func(g installedGit) bool {
 		version := make([]int, 2)
 		_, err := fmt.Sscanf(g.Version, "%d.%d", &version[0], &version[1])
-		return err != nil || slices.Compare(version, []int{major, minor}) >= 0
+		return err != nil || slices.Compare(version, []int{2, minor}) >= 0
 	})
 }
 

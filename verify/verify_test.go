@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ func TestProtections(t *testing.T) {
 
 	report := mustRun(t, opts)
 	for _, check := range report.Checks {
-		t.Run(check.ID.String(), func(t *testing.T) {
+		t.Run(check.String(), func(t *testing.T) {
 			if check.Status == Skip {
 				if strings.HasSuffix(check.Reason, "git-lfs") || strings.HasSuffix(check.Reason, "pwsh") {
 					testprog.Missing(t, check.Reason)
@@ -85,10 +86,8 @@ func TestEveryTableRowHasAnExperiment(t *testing.T) {
 
 func reports(t *testing.T, s *site, e experiment, rule audit.Rule) bool {
 	t.Helper()
-	dir, err := os.MkdirTemp(s.root, "")
-	l := newLab(bounded(t), s, dir)
+	l := newLab(bounded(t), s, filepath.Join(s.root, rand.Text()))
 	defer l.close()
-	l.ok(err)
 	if e.prepare(l); l.err != nil {
 		t.Fatal(l.err)
 	}

@@ -78,7 +78,7 @@ func (p *program) verify(ctx context.Context, status verify.Status, checks []str
 	var names []string
 	for _, check := range report.Checks {
 		// A name also selects the checks below it.
-		if name := check.ID.String(); check.Status == status && slices.Contains(checks, name) {
+		if name := check.String(); check.Status == status && slices.Contains(checks, name) {
 			names = append(names, name)
 		}
 	}
