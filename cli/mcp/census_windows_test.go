@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -9,15 +10,15 @@ import (
 
 // openHandles counts files, pipes, processes and jobs. The handles of Go's threads come and stay.
 func openHandles() (count int) {
-	for handle := windows.Handle(4); handle < 1<<14; handle += 4 {
-		if windows.SetHandleInformation(handle, 0, 0) != nil { // changes nothing, and fails for what is no handle
-			continue
-		}
-		var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-		notJob := windows.QueryInformationJobObject(handle, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)), nil)
-		_, notProcess := windows.GetProcessId(handle)
-		_, notFile := windows.GetFileType(handle)
-		if notJob == nil || notProcess == nil || notFile == nil {
+	const typeInformation = 2
+	query := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtQueryObject")
+	var kind struct {
+		name windows.NTUnicodeString
+		_    [1024]byte
+	}
+	for handle := uintptr(4); handle < 1<<14; handle += 4 {
+		status, _, _ := query.Call(handle, typeInformation, uintptr(unsafe.Pointer(&kind)), unsafe.Sizeof(kind), 0)
+		if status == 0 && slices.Contains([]string{"File", "Process", "Job"}, kind.name.String()) {
 			count++
 		}
 	}

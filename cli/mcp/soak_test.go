@@ -28,12 +28,15 @@ const censusVariable = "TEST_CENSUS_FILE"
 type census struct {
 	Goroutines, Handles int
 	PeakBytes           int64
+	RuntimeBytes        int64 // all that Go has taken from the system, which it never counts down
 }
 
 func answerCensus(file string) {
 	for ; ; time.Sleep(50 * time.Millisecond) {
 		if !exists(file) {
-			text, _ := json.Marshal(census{runtime.NumGoroutine(), openHandles(), peakMemory()})
+			var memory runtime.MemStats
+			runtime.ReadMemStats(&memory)
+			text, _ := json.Marshal(census{runtime.NumGoroutine(), openHandles(), peakMemory(), int64(memory.Sys)})
 			_ = atomicfile.WriteCache(file, text, 0o600) // the test gives up if it never appears
 		}
 	}
@@ -91,8 +94,12 @@ func TestSoak(t *testing.T) {
 			len(children) <= maxSpares && len(s.scratchFiles("scripts")) <= maxSpares
 	})
 	equal(t, "the spill files that no result names", fmt.Sprint(s.scratchFiles("output")), "[]")
-	if after.PeakBytes == 0 || after.PeakBytes > maxBytes && !underRaceDetector() {
-		t.Errorf("the server's peak memory is %d MiB, want at most %d", after.PeakBytes>>20, maxBytes>>20)
+	peak := after.PeakBytes
+	if testprog.UnderWine() { // where each thread, and so each read of a pipe, has a megabyte resident
+		peak = after.RuntimeBytes
+	}
+	if peak == 0 || peak > maxBytes && !underRaceDetector() {
+		t.Errorf("the server's peak memory is %d MiB, want at most %d", peak>>20, maxBytes>>20)
 	}
 	s.server.hangUp(t)
 	for _, pid := range children {
