@@ -17,7 +17,7 @@ import (
 const (
 	cacheVersion     = 1
 	cachedInMemory   = 256
-	maxCacheFileSize = 1 << 20
+	maxCacheFileSize = 32 << 20
 	cacheFileLife    = time.Hour
 )
 

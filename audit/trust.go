@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,20 +66,27 @@ func (a *Auditor) Trusted() ([]Trust, error) {
 	return file.Repositories, nil
 }
 
-// Trust approves the findings and notes of a report with the values that they
-// had in it, so that what the user saw is what is approved.
+// Trust approves the findings of a report with the values that they had in it,
+// so that what the user saw is what is approved.
 func (a *Auditor) Trust(ctx context.Context, report *Report) error {
 	if report.Status == StatusFailed {
 		return errors.New(report.Reason)
 	}
+	fresh := map[string][]Approval{}
+	for _, finding := range report.Findings {
+		gitDir := finding.Repository.CommonDir
+		if fresh[gitDir] = append(fresh[gitDir], finding.approval()); len(fresh[gitDir]) > maxApprovals {
+			return fmt.Errorf("%s has more than %d findings, too many to trust; remove those that you do not need", gitDir, maxApprovals)
+		}
+	}
 	return a.editTrust(ctx, func(all []Trust) []Trust {
-		for _, finding := range slices.Concat(report.Findings, report.Notes) {
-			at := slices.IndexFunc(all, func(t Trust) bool { return t.GitDir == finding.Repository.CommonDir })
+		for _, gitDir := range slices.Sorted(maps.Keys(fresh)) {
+			at := slices.IndexFunc(all, func(t Trust) bool { return t.GitDir == gitDir })
 			if at < 0 {
-				at, all = len(all), append(all, Trust{GitDir: finding.Repository.CommonDir})
+				at, all = len(all), append(all, Trust{GitDir: gitDir})
 			}
-			approvals := unique(append(all[at].Approvals, finding.approval()))
-			all[at].Approvals = approvals[max(0, len(approvals)-maxApprovals):]
+			approvals := unique(slices.Concat(fresh[gitDir], all[at].Approvals))
+			all[at].Approvals = approvals[:min(len(approvals), maxApprovals)]
 			all[at].Approved = time.Now().UTC().Truncate(time.Second)
 		}
 		return all
@@ -113,7 +121,7 @@ func (a *Auditor) Revoke(ctx context.Context, dir string) (revoked []Trust, err 
 func (a *Auditor) editTrust(ctx context.Context, edit func([]Trust) []Trust) error {
 	path := a.trustPath()
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("creating the folder of the trust file: %w", err)
+		return fmt.Errorf("creating the folder of the trust file: %w; point SHELLGATE_HOME at one that you can write", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, trustLockTimeout)
 	defer cancel()

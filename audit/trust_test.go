@@ -65,6 +65,29 @@ func TestTrustIsForOneValueInOneRepository(t *testing.T) {
 	wantFindings(t, w.Audit("r"), "hook.lint.command")
 }
 
+func TestTrustIsWholeOrRefused(t *testing.T) {
+	t.Parallel()
+	w := fixture.New(t)
+	w.Repo("r")
+	clean := w.Read("r/.git/config")
+	arm := func(prefix string, count int) {
+		var config strings.Builder
+		for i := range count {
+			fmt.Fprintf(&config, "[filter \"%s%d\"]\n\tclean = program\n", prefix, i)
+		}
+		w.Write("r/.git/config", clean+armed+config.String())
+	}
+	for _, prefix := range []string{"old", "new"} { // the second round pushes the first out, but for what they share
+		arm(prefix, 900)
+		w.Trust("r")
+		wantFindings(t, w.Audit("r"))
+	}
+	arm("many", 1000)
+	if err := w.Auditor().Trust(t.Context(), w.Audit("r")); err == nil || !strings.Contains(err.Error(), "too many") {
+		t.Errorf("error: %v", err)
+	}
+}
+
 func TestRevoke(t *testing.T) {
 	t.Parallel()
 	w := fixture.New(t)
