@@ -64,7 +64,7 @@ func TestCachedAuditStartsNoProcess(t *testing.T) {
 	w.Repo("r/sub")
 	w.Repo("r")
 	w.Env = w.Env.With("PATH", wrapGit(t, w, w.Mark("started")))
-	warm(t, w, "r")
+	warm(t, w)
 	if w.Marks() != "started" {
 		t.Fatal("control: the wrapper saw no process")
 	}

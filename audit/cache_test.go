@@ -12,11 +12,11 @@ import (
 	"shellgate/internal/testprog"
 )
 
-// warm audits until a new auditor gets its answer from the cache's files.
-func warm(t *testing.T, w *fixture.World, dir string) {
+// warm audits r until a new auditor gets its answer from the cache's files.
+func warm(t *testing.T, w *fixture.World) {
 	t.Helper()
 	w.Settings.Git.AuditTTL = time.Hour
-	testprog.Eventually(t, "a cached audit", func() bool { return w.Audit(dir).Cached })
+	testprog.Eventually(t, "a cached audit", func() bool { return w.Audit("r").Cached })
 }
 
 func cacheFiles(w *fixture.World) []string {
@@ -94,7 +94,7 @@ func TestCacheSeesEveryChange(t *testing.T) {
 			w := fixture.New(t)
 			w.Repo("r")
 			c.before(w)
-			warm(t, w, "r")
+			warm(t, w)
 			resident := w.Auditor()
 			wantFindings(t, resident.Audit(t.Context(), audit.Request{Dir: "r"}))
 			c.change(w)
@@ -117,7 +117,7 @@ func TestCacheSeesABranchSwitch(t *testing.T) {
 			w.Repo("r")
 			w.Write("r/.git/extra", armed)
 			w.Git("r", "config", "includeIf.onbranch:other.path", "extra")
-			warm(t, w, "r")
+			warm(t, w)
 			before := w.Audit("r").Findings[0]
 			w.Git("r", "symbolic-ref", "HEAD", "refs/heads/other")
 			if after := w.Audit("r").Findings[0]; !before.Dormant || after.Dormant {
@@ -131,7 +131,7 @@ func TestCacheExpires(t *testing.T) {
 	t.Parallel()
 	w := fixture.New(t)
 	w.Repo("r")
-	warm(t, w, "r")
+	warm(t, w)
 	if w.Auditor().Audit(t.Context(), audit.Request{Dir: "r", NoCache: true}).Cached {
 		t.Error("NoCache got a cached answer")
 	}
@@ -147,7 +147,7 @@ func TestCacheHoldsNoVerdict(t *testing.T) {
 	w := fixture.New(t)
 	w.Repo("r")
 	w.Append("r/.git/config", armed)
-	warm(t, w, "r")
+	warm(t, w)
 	w.Trust("r")
 	report := w.Audit("r")
 	if wantFindings(t, report); !report.Cached {
@@ -167,7 +167,7 @@ func TestBrokenCacheIsAMiss(t *testing.T) {
 		"another version": func(whole string) string { return "f" + whole },
 		"zeros":           func(whole string) string { return strings.Repeat("\x00", len(whole)) },
 	} {
-		warm(t, w, "r")
+		warm(t, w)
 		for _, file := range cacheFiles(w) {
 			whole, err := os.ReadFile(file)
 			w.Check(err)

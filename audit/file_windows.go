@@ -47,7 +47,7 @@ func statFile(path string) (fileState, error) {
 	}
 	var times fileBasicInfo
 	if err := windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo,
-		(*byte)(unsafe.Pointer(&times)), uint32(unsafe.Sizeof(times))); err != nil { //nolint:gosec // the call fills the struct
+		(*byte)(unsafe.Pointer(&times)), uint32(unsafe.Sizeof(times))); err != nil {
 		return fileState{}, err
 	}
 	return fileState{

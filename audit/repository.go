@@ -1,12 +1,10 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,8 +37,7 @@ func (s *snapshot) code(c *codec) {
 }
 
 const (
-	maxIncludes = 100
-	maxEntries  = 100_000
+	maxEntries = 100_000
 	// maxLinkedEntries bounds the entries that are judged by looking others up.
 	maxLinkedEntries = 2000
 )
@@ -203,134 +200,4 @@ func (r *Repository) format() Config {
 	return r.Config.where(func(e Entry) bool {
 		return e.Scope == ScopeLocal && e.Origin == own[0] || e.Scope == ScopeWorktree && e.Origin == own[1]
 	})
-}
-
-// readLFSConfig adds the addresses that git-lfs takes from a tracked file.
-func (s *Survey) readLFSConfig(ctx context.Context, repo *Repository, path string) error {
-	entries, err := s.listFile(ctx, path)
-	if _, malformed := errors.AsType[*ExitError](err); malformed {
-		return nil // git-lfs rejects it too, and a merge conflict in it must not stop git
-	}
-	for _, entry := range entries.Matching(lfsURLKeys) {
-		entry.Scope = ScopeLocal
-		repo.Config = append(repo.Config, entry)
-	}
-	return err
-}
-
-const includeKeys = "include.path includeif.*.path"
-
-// readDormantIncludes adds the files that git skipped because their condition
-// is false: one command can make it true, by switching branch.
-func (s *Survey) readDormantIncludes(ctx context.Context, repo *Repository) error {
-	seen := map[string]bool{}
-	for _, entry := range repo.Config {
-		seen[entry.Origin] = true
-	}
-	for i, read := 0, 0; i < len(repo.Config); i++ {
-		entry := repo.Config[i]
-		if !entry.Key.Matches(includeKeys) {
-			continue
-		}
-		target := repo.includeTarget(entry)
-		if seen[target] || !repo.controls(entry) && !repo.controls(Entry{Origin: target}) {
-			continue
-		}
-		seen[target] = true
-		if read++; read > maxIncludes {
-			return fmt.Errorf("%s has more than %d includes, too many to audit", repo.Root(), maxIncludes)
-		}
-		included, err := s.listFile(ctx, target)
-		if err != nil {
-			return fmt.Errorf("reading the include in %s: %w", entry.Origin, err)
-		}
-		for _, dormant := range included {
-			dormant.Scope, dormant.Dormant = entry.Scope, true
-			repo.Config = append(repo.Config, dormant)
-		}
-	}
-	return nil
-}
-
-func (s *Survey) listFile(ctx context.Context, path string) (Config, error) {
-	info, err := os.Stat(path)
-	switch {
-	case absent(err) || IsNullDevice(path):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file; remove it, or the include that names it", path)
-	}
-	dir := filepath.Dir(s.Git)
-	listing, err := s.run(ctx, dir, s.Env, nil,
-		[]string{"--git-dir=" + os.DevNull, "config", "--file", path, "--no-includes", "--list", "--show-scope", "--show-origin", "-z"})
-	if err != nil {
-		return nil, err
-	}
-	return parseListing(listing, dir)
-}
-
-func (r *Repository) includeTarget(include Entry) string {
-	return resolve(filepath.Dir(include.Origin), r.expandHome(include.Value))
-}
-
-func (r *Repository) ownConfigs() []string {
-	return []string{filepath.Join(r.CommonDir, "config"), filepath.Join(r.GitDir, "config.worktree")}
-}
-
-// isRootConfig reports whether git reads the file without an include.
-func (r *Repository) isRootConfig(path string) bool {
-	return slices.Contains(r.userConfigs, path) || slices.Contains(r.ownConfigs(), path)
-}
-
-// controls reports whether the repository, not the user, wrote an entry.
-// That includes a file of the repository that the user's config includes.
-func (r *Repository) controls(entry Entry) bool {
-	if entry.Scope == ScopeLocal || entry.Scope == ScopeWorktree {
-		return true
-	}
-	return !slices.Contains(r.userConfigs, entry.Origin) && filepath.IsAbs(entry.Origin) && r.holds(entry.Origin)
-}
-
-// holds reports whether a file is part of the repository. A home folder that
-// is kept in git is still the user's.
-func (r *Repository) holds(path string) bool {
-	return slices.ContainsFunc([]string{path, RealPath(path)}, func(path string) bool {
-		return Within(path, r.CommonDir) || Within(path, r.WorkTree) && !Within(RealPath(r.home), r.WorkTree)
-	})
-}
-
-// AttributesMayHold reports whether text is in one of the attribute files outside the
-// work tree, or one of them cannot be read.
-func (s *Survey) AttributesMayHold(repo *Repository, text string) bool {
-	users := filepath.Join(cmp.Or(s.Env.Get("XDG_CONFIG_HOME"), filepath.Join(repo.home, ".config")), "git", "attributes")
-	for _, path := range []string{filepath.Join(repo.CommonDir, "info", "attributes"), repo.Config.Value(users, "core.attributesfile")} {
-		content, err := readFile(repo.path(path), maxStateFileSize)
-		if err != nil && !absent(err) || strings.Contains(string(content), text) {
-			return true
-		}
-	}
-	return false
-}
-
-// path returns the real path of a file that a config value names.
-func (r *Repository) path(value string) string { return Resolve(r.Root(), r.expandHome(value)) }
-
-// expandHome expands the start of a path as git does.
-func (r *Repository) expandHome(path string) string {
-	if rest, found := strings.CutPrefix(path, "%(prefix)/"); found {
-		return resolve(r.prefix, rest)
-	}
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	name, rest, _ := strings.Cut(path[1:], "/")
-	if name == "" {
-		return r.home + "/" + rest
-	}
-	if account, err := user.Lookup(name); err == nil {
-		return account.HomeDir + "/" + rest
-	}
-	return path // git fails on it
 }

@@ -114,7 +114,6 @@ func newSARIFResult(finding audit.Finding, base string) sarifResult {
 	sum := sha256.Sum256([]byte(strings.Join([]string{uri, finding.Key, finding.Value}, "\x00")))
 	result := sarifResult{
 		RuleID:              cmp.Or(finding.Rule, "unknown-key"),
-		Level:               "warning",
 		Message:             sarifMessage(fmt.Sprintf("%s = %s: %s (%s)", finding.Key, finding.Value, finding.Effect, finding.Handling)),
 		Locations:           []sarifLocation{location},
 		PartialFingerprints: map[string]string{sarifFingerprint: fmt.Sprintf("%x", sum[:16])},
@@ -124,6 +123,8 @@ func newSARIFResult(finding audit.Finding, base string) sarifResult {
 		result.Level = "error"
 	case audit.Unknown:
 		result.Level = "note"
+	default:
+		result.Level = "warning"
 	}
 	if finding.Trusted {
 		result.Suppressions = []sarifSuppression{{"external"}}

@@ -44,7 +44,12 @@ func (c *trustCmd) Run(a *app) error {
 	case audit.StatusClean:
 		fmt.Fprintf(a.stdout, "%s has nothing that needs trust\n", redact.Printable(report.Path))
 		return nil
+	default:
+		return c.approve(ctx, a, auditor, report)
 	}
+}
+
+func (c *trustCmd) approve(ctx context.Context, a *app, auditor *audit.Auditor, report *audit.Report) error {
 	if err := showUntrusted(a, report); err != nil {
 		return err
 	}

@@ -48,14 +48,14 @@ type globals struct {
 // file. args does not include "git". The error is a *Refusal.
 func Parse(args []string) (*Call, error) {
 	call := &Call{}
-	words, err := call.globals.parse(args)
+	words, err := call.parseGlobals(args)
 	if err != nil {
 		return nil, err
 	}
 	return call, call.parseCommand(words)
 }
 
-func (g *globals) parse(args []string) (rest []string, err error) {
+func (g *globals) parseGlobals(args []string) (rest []string, err error) {
 	for ; len(args) > 0 && strings.HasPrefix(args[0], "-"); args = args[1:] {
 		name, value, attached := strings.Cut(args[0], "=")
 		switch name {

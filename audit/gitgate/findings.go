@@ -24,7 +24,6 @@ func (p *plan) distrusts(rules ...string) bool {
 
 // blockers returns the findings that stop the call, by the git.audit policy.
 func (p *plan) blockers(ctx context.Context) []audit.Finding {
-	var blockers []audit.Finding
 	switch p.settings.Git.Audit {
 	case config.AuditOff:
 		return nil
@@ -32,7 +31,13 @@ func (p *plan) blockers(ctx context.Context) []audit.Finding {
 		return slices.DeleteFunc(p.survey.Findings(), func(f audit.Finding) bool {
 			return f.Trusted || f.Effect == audit.Unknown && !p.settings.Strict()
 		})
+	default:
+		return append(p.affecting(ctx), p.remoteBlockers()...)
 	}
+}
+
+// affecting returns the findings that would take effect, less those that the policy lets the call switch off.
+func (p *plan) affecting(ctx context.Context) []audit.Finding {
 	// Each override takes room in git's environment, and a driver's takes a process or two.
 	const mostOverridden = 200
 	untrusted := p.untrusted()
@@ -43,6 +48,7 @@ func (p *plan) blockers(ctx context.Context) []audit.Finding {
 	}
 	neutralizing := p.settings.Git.Audit == config.AuditNeutralize && !p.request.Native
 	drivers := driverUse{plan: p}
+	var blockers []audit.Finding
 	for _, f := range untrusted {
 		switch {
 		case drivers.steersDownloads(ctx, f):
@@ -52,7 +58,7 @@ func (p *plan) blockers(ctx context.Context) []audit.Finding {
 			blockers = append(blockers, f)
 		}
 	}
-	return append(blockers, p.remoteBlockers()...)
+	return blockers
 }
 
 // overrideFails reports whether the blank that replaces an external diff would

@@ -16,7 +16,7 @@ import (
 	"shellgate/launch"
 )
 
-// NoTimeout, as Options.Timeout of Run, lifts the default limit.
+// NoTimeout is the Options.Timeout that lifts the default limit of Run.
 const NoTimeout = -1
 
 // Gate judges and runs git calls. It is safe for concurrent use.

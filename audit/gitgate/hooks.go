@@ -137,7 +137,7 @@ func (p *plan) writeStubs(ctx context.Context, dir string, hooks []approvedHook)
 		scripts["pre-push"] += `exec git-lfs pre-push "$@"` + "\n"
 	}
 	for event, script := range scripts {
-		if err := os.WriteFile(filepath.Join(dir, event), []byte("#!/bin/sh\n"+script), 0o700); err != nil { //nolint:gosec // a hook is executable
+		if err := os.WriteFile(filepath.Join(dir, event), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,7 @@ func (g *Gate) decide(ctx context.Context, request Request) (*plan, Decision) {
 	decision := Decision{Permission: config.Allow, Operation: p.call.Operation, Tier: p.call.Tier}
 	refusal, refused := errors.AsType[*Refusal](err)
 	switch {
-	case refused && !(refusal.Unknown && request.Native):
+	case refused && (!refusal.Unknown || !request.Native):
 		decision.Permission, decision.Reason = config.Deny, err.Error()
 	case refused:
 		decision.Permission, decision.Reason = config.Ask, err.Error()
@@ -84,7 +84,7 @@ func (p *plan) understand(ctx context.Context) error {
 	args := p.request.Args
 	for range maxAliasDepth {
 		p.call = &Call{globals: p.call.globals}
-		words, err := p.call.globals.parse(args)
+		words, err := p.call.parseGlobals(args)
 		if err != nil {
 			return err
 		}
@@ -186,10 +186,10 @@ func (p *plan) surveyRelated(ctx context.Context) error {
 	if listed("worktree", call.words[0]) && listed("move remove", call.words[call.nameLength-1]) {
 		reach |= audit.Worktree
 	}
-	switch p.settings.Git.Audit {
-	case config.AuditOff:
+	if p.unaudited() {
 		return nil
-	case config.AuditRefuseRepo:
+	}
+	if p.settings.Git.Audit == config.AuditRefuseRepo {
 		reach |= audit.Everything
 	}
 	return p.survey.Extend(ctx, reach)

@@ -20,7 +20,7 @@ func (p *plan) checkScope(context.Context) error {
 		}
 	}
 	inputs, err := p.inputPaths()
-	written := append(outputs, p.writtenRepositories()...)
+	written := slices.Concat(outputs, p.writtenRepositories())
 	if err != nil || p.settings.Git.Scope == config.ScopeUnrestricted || len(written)+len(inputs) == 0 && !p.call.userConfig {
 		return err
 	}

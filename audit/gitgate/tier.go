@@ -39,6 +39,7 @@ func (p *plan) checkTier(context.Context) error {
 	var asking []string
 	for _, r := range rulings {
 		switch r.permission {
+		case config.Allow:
 		case config.Deny:
 			return refusef("%s is refused because %s is deny; ask the user to run it, or to change that setting", CommandLine(p.request.Args), r.setting)
 		case config.Ask:
