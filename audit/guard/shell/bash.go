@@ -30,10 +30,9 @@ func (w *walker) bash(text string) {
 		}
 		waiting = waiting[:0]
 	}
-	// This is no range loop, because the parser may yield again after an error.
-	bashsyntax.Statements(text)(func(stmt *syntax.Stmt, err error) bool {
-		if failure = cmp.Or(failure, err); failure != nil || w.halt != nil {
-			return false
+	for stmt, err := range bashsyntax.Statements(text) {
+		if failure = err; failure != nil || w.halt != nil {
+			break
 		}
 		if hasDocuments {
 			document = cmp.Or(w.unreadDocument(stmt), document)
@@ -41,8 +40,7 @@ func (w *walker) bash(text string) {
 		if waiting = append(waiting, stmt); document == nil || document.Hdoc != nil {
 			flush()
 		}
-		return true
-	})
+	}
 	flush()
 	if errors.Is(failure, bashsyntax.ErrTooDeep) {
 		w.stop(ErrTooDeep)

@@ -28,6 +28,7 @@ func (b *batch) simple(text string) {
 		b.delayed = b.delayed || strings.Contains(strings.ToLower(rest), "enabledelayedexpansion")
 	case "endlocal", "title", "chcp", "cls", "pause", "color":
 	case "call":
+		w.spend(len(rest) * stepCost / 4) // the rest of the line is expanded and split once more
 		w.nested(func() { b.call(strings.TrimLeft(rest, cmdDelimiters)) })
 	case "start":
 		b.start(rest)

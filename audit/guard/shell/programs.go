@@ -19,7 +19,10 @@ func (w *walker) run(argv []string) {
 }
 
 // runInner follows the command that a wrapper runs.
-func (w *walker) runInner(argv []string) { w.nested(func() { w.run(argv) }) }
+func (w *walker) runInner(argv []string) {
+	w.spend(len(argv) * stepCost)
+	w.nested(func() { w.run(argv) })
+}
 
 func (w *walker) runNamed(name string, argv []string) {
 	args := argv[1:]

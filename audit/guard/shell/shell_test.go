@@ -131,7 +131,7 @@ var nestings = []struct {
 func TestDepthLimit(t *testing.T) {
 	for _, n := range nestings {
 		for _, depth := range []int{MaxDepth, MaxDepth + 1, 100_000} {
-			if n.open == "eval " {
+			if n.open == "eval " || n.open == "env " || n.open == "call " {
 				depth = min(depth, 2*MaxDepth) // a longer chain spends the budget first
 			}
 			text := strings.Repeat(n.open, depth) + "p" + strings.Repeat(n.close, depth)

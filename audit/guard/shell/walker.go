@@ -20,6 +20,13 @@ const (
 	lookupCost    = 4 << 10 // of listing a folder
 )
 
+// Each text in progress holds its syntax tree, many times its size, so a large
+// one may be handed from shell to shell only a few times.
+const (
+	baseHeld    = 1 << 20
+	heldPerByte = 4
+)
+
 const (
 	maxGaps  = 8
 	longWalk = 100_000 // steps; a few thousand commands
@@ -68,6 +75,7 @@ type frame struct {
 	dialect config.Dialect
 	file    string
 	relayed bool
+	held    int // bytes of it, and of the texts that it is nested in
 }
 
 func newWalker(ctx context.Context, system *System, script Script, visit func(*Command)) *walker {
@@ -150,10 +158,14 @@ func (w *walker) syntaxError(cause error) {
 
 // interpret follows text in the present shell's variables.
 func (w *walker) interpret(dialect config.Dialect, text string) {
+	if w.held+len(text) > baseHeld+heldPerByte*w.loaded {
+		w.stop(ErrTooBusy)
+	}
 	if !w.spend(len(text)) {
 		return
 	}
 	outer := w.frame
+	w.held += len(text)
 	w.relayed = w.relayed || dialect != w.dialect
 	w.dialect = dialect
 	text = strings.TrimPrefix(text, "\uFEFF")
