@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -13,6 +14,19 @@ type command interface{ Run(*app) error }
 
 // A checkedCommand has rules for its arguments that tags cannot express.
 type checkedCommand interface{ checkArguments() error }
+
+// A forwardingCommand ends in another program's arguments. xargs may give it
+// tens of thousands, on which kong's time is quadratic, so kong gets only the first.
+type forwardingCommand interface{ forward(more []string) }
+
+// splitForwarded returns the arguments for kong, and those that go past it.
+func (e commandEntry) splitForwarded(args []string) (parsed, more []string) {
+	const mostParsed = 64
+	if len(args) > mostParsed && reflect.PointerTo(e.grammar).Implements(reflect.TypeFor[forwardingCommand]()) {
+		return args[:mostParsed], args[mostParsed:]
+	}
+	return args, nil
+}
 
 func wantsHelp(call *kong.Context) bool {
 	return call.Error == nil && slices.ContainsFunc(call.Path, func(step *kong.Path) bool { return step.Flag == call.Model.HelpFlag })

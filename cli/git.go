@@ -17,6 +17,8 @@ type gitCmd struct {
 	Args     []string       `arg:"" passthrough:"partial" help:"Git's own arguments."`
 }
 
+func (c *gitCmd) forward(more []string) { c.Args = append(c.Args, more...) }
+
 func (c *gitCmd) Run(a *app) error {
 	ctx := a.interruptibleSoon()
 	return a.finishCall(ctx, c.run(ctx, a), c.JSON)

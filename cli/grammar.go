@@ -90,6 +90,7 @@ func decodeVerbatim(ctx *kong.DecodeContext, target reflect.Value) error {
 }
 
 func (a *app) runCommand(entry commandEntry, args []string) error {
+	args, more := entry.splitForwarded(args)
 	call, err := entry.trace(args, kong.Writers(a.stdout, a.stderr))
 	if err != nil {
 		return err
@@ -104,6 +105,9 @@ func (a *app) runCommand(entry commandEntry, args []string) error {
 	called, err := bind(call)
 	if err != nil {
 		return fmt.Errorf("%w\n  for example: shellgate %s %s\n  more in: shellgate %[2]s --help", err, entry.name, entry.example)
+	}
+	if forwarding, ok := called.(forwardingCommand); ok {
+		forwarding.forward(more)
 	}
 	return called.Run(a)
 }
