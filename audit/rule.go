@@ -120,10 +120,11 @@ func (k Key) Subsection() string { return k.parts().subsection }
 
 // Matches reports whether the key fits one of the space-separated patterns.
 func (k Key) Matches(patterns string) bool {
-	key := k.parts()
-	if !strings.Contains(patterns, key.section) {
+	section, _, _ := strings.Cut(string(k), ".")
+	if !strings.Contains(patterns, section) {
 		return false
 	}
+	key := k.parts()
 	for text := range strings.SplitSeq(patterns, " ") {
 		pattern := Key(text).parts()
 		if pattern.section == key.section && pattern.nested == key.nested &&

@@ -108,9 +108,7 @@ func TestDeadProxyStopsOnlyTheCallsThatNeedIt(t *testing.T) {
 	refused.expectExit(126)
 	refused.await("proxy.command is not set", 1)
 	d.start("git", "--", "init", "local").expectExit(0)
-	if !testprog.UnderWine() { // whose git crashes on a local remote, also without shellgate
-		d.start("git", "--", "ls-remote", "./local").expectExit(0)
-	}
+	d.start("git", "--", "ls-remote", "./local").expectExit(0)
 	d.start("run", "true").expectExit(0)
 }
 

@@ -16,6 +16,20 @@ func (m Machine) Git(settings config.Shell) (string, error) {
 	return found.Path, err
 }
 
+// GitFolders returns where Git for Windows keeps the sh and the other programs
+// that git starts. Its launchers put them on PATH; a bare git.exe need not.
+func (m Machine) GitFolders(git string) []string {
+	if !m.Windows() {
+		return nil
+	}
+	bash, found := m.bashBeside(git)
+	if !found {
+		return nil
+	}
+	folders, _ := m.installFolders(m.installRoot(bash))
+	return folders
+}
+
 func (m Machine) gitBesideBash(settings config.Shell) search {
 	return func(yield func(Candidate) bool) {
 		for bash := range m.bashSearch(settings) {

@@ -45,8 +45,10 @@ type Request struct {
 	Approved bool
 	// Native says that git will run as it is, not through Run, so that no
 	// finding is switched off.
-	Native  bool
-	Sandbox *launch.Sandbox // as in launch.Options
+	Native bool
+	// PlainNames has git print a name such as 中 as it is, not as \344\270\255.
+	PlainNames bool
+	Sandbox    *launch.Sandbox // as in launch.Options
 }
 
 // Decision is the gate's answer.

@@ -140,7 +140,13 @@ func (p *plan) argv() []string {
 
 func (p *plan) environment(hooks hookSetup, proxy string) environ.Env {
 	variables := p.pinnedVariables()
+	if folders := p.machine.GitFolders(p.survey.Git); len(folders) > 0 {
+		variables = append(variables, "PATH="+strings.Join(slices.Concat(p.machine.PathEntries(), folders), p.machine.ListSeparator()))
+	}
 	var settings []setting
+	if p.request.PlainNames && !p.printsConfig() {
+		settings = append(settings, setting{"core.quotepath", "false"})
+	}
 	if proxy != "" {
 		settings = append(settings, setting{"http.proxy", proxy}) // the key outranks the variables
 	}

@@ -80,6 +80,16 @@ func TestHiddenUserConfigHidesCredentials(t *testing.T) {
 	w.plain("r", "ls-remote "+url)
 }
 
+func TestPlainNames(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Write("r/中", "")
+	request := w.request("r", "ls-files --others")
+	w.wantText(w.start(request).Stdout.Text, `"\344\270\255"`+"\n")
+	request.PlainNames = true
+	w.wantText(w.start(request).Stdout.Text, "中\n")
+}
+
 func TestPartialCloneFetchesWhatItLacks(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
