@@ -155,7 +155,7 @@ func (p parcel) experiment(d dialect) experiment {
 		prepare: func(l *lab) {
 			l.ok(os.Mkdir(l.path(awkwardDir), 0o700))
 			l.write(awkwardDir+"/"+proofOfDir, "inside")
-			l.env = l.env.With("LC_ALL", legacyLocale(d))
+			l.env = l.env.With("LC_ALL", legacyLocale(d)).With("OS", "Windows_NT") // cmd expands only a variable that is set
 		},
 		control: func(l *lab) (string, error) {
 			r := p.naive.run(l, d, p)
