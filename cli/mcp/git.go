@@ -34,7 +34,7 @@ func (c *call) git(ctx context.Context, arguments gitArguments) (*sdk.CallToolRe
 	gate, options := c.server.gateFor(c.launcher), launch.Options{Timeout: timeout}
 	result := gate.Run(ctx, request, options)
 	if result.Outcome == launch.NeedsApproval {
-		ruling := c.ruleOnGit(ctx, request, arguments)
+		ruling := c.ruleOnGit(ctx, request)
 		if err := c.authorize(ctx, ruling); err != nil {
 			return nil, err
 		}
@@ -49,8 +49,7 @@ func (c *call) gitRequest(ctx context.Context, arguments gitArguments) (gitgate.
 		return gitgate.Request{}, errors.New(`args is empty; give what follows git, such as ["status"]`)
 	}
 	dir, err := c.locate(ctx, arguments.Workdir)
-	args := append([]string{"-c", "core.quotePath=false"}, arguments.Args...) // or else 中 comes back as \344\270\255
-	return gitgate.Request{Args: args, Dir: dir, Sandbox: c.host.sandbox()}, err
+	return gitgate.Request{Args: arguments.Args, Dir: dir, PlainNames: true, Sandbox: c.host.sandbox()}, err
 }
 
 func (c *call) judgeGit(ctx context.Context, arguments gitArguments) (ruling, error) {
@@ -58,10 +57,10 @@ func (c *call) judgeGit(ctx context.Context, arguments gitArguments) (ruling, er
 	if err != nil {
 		return ruling{}, err
 	}
-	return c.ruleOnGit(ctx, request, arguments), nil
+	return c.ruleOnGit(ctx, request), nil
 }
 
-func (c *call) ruleOnGit(ctx context.Context, request gitgate.Request, arguments gitArguments) ruling {
+func (c *call) ruleOnGit(ctx context.Context, request gitgate.Request) ruling {
 	checked := c.server.gateFor(c.launcher).Check(ctx, request)
 	decision := guard.Decision{Verdict: guard.Deny, Reasons: []guard.Reason{{Rule: ruleGit, Message: checked.Reason}}}
 	switch {
@@ -70,5 +69,5 @@ func (c *call) ruleOnGit(ctx context.Context, request gitgate.Request, arguments
 	case checked.Permission == config.Ask && len(checked.Untrusted) == 0: // findings need trust, which a yes does not give
 		decision.Verdict = guard.Ask
 	}
-	return ruling{decision, guard.Call{Tool: gitTool, Dir: request.Dir, Input: gitgate.CommandLine(arguments.Args)}}
+	return ruling{decision, guard.Call{Tool: gitTool, Dir: request.Dir, Input: gitgate.CommandLine(request.Args)}}
 }
