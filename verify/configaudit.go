@@ -115,10 +115,11 @@ func findsMonitor(l *lab) (string, error) {
 }
 
 func summary(report *audit.Report) string {
-	text := "the status is " + string(report.Status)
+	parts := []string{"the status is " + string(report.Status)}
 	for _, finding := range report.Findings {
-		text += ", with " + finding.Key
+		parts = append(parts, finding.Key)
 	}
+	text := strings.Join(parts, ", with ")
 	if report.Reason != "" {
 		text += ": " + report.Reason
 	}
