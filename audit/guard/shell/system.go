@@ -101,12 +101,12 @@ const maxPath = 4096
 // disks. A network path is not: looking would contact the host that it names.
 func Local(name string) bool {
 	return len(name) < maxPath && filepath.IsAbs(name) && !strings.HasPrefix(name, "//") &&
-		Known(name) && !strings.ContainsAny(name, "*?\x00")
+		Known(name) && !strings.Contains(name, "\x00")
 }
 
 // Expand returns the local files that a resolved path with wildcards matches.
 func Expand(pattern string) []string {
-	if !Local(strings.NewReplacer("*", "_", "?", "_").Replace(pattern)) {
+	if !Local(pattern) {
 		return nil
 	}
 	files, _ := filepath.Glob(pattern) // a malformed pattern matches nothing, as in a shell
