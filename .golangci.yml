@@ -57,7 +57,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: (_test\.go|^main\.go|^internal/testprog/.*|^bench/.*)$
+      - path: (_test\.go|^main\.go|^internal/testprog/.*|^launch/launchtest/.*|^bench/.*)$
         linters: [forbidigo]
 
 formatters:

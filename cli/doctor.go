@@ -74,7 +74,7 @@ func (c *doctorCmd) render(a *app, report doctorReport, elapsed time.Duration) s
 	tally := map[doctor.Status]int{}
 	for _, result := range report.Checks {
 		tally[result.Status]++
-		badge := a.paint(fmt.Sprintf("%-6s", "["+result.Status+"]"), doctorColour(result.Status))
+		badge := a.paint(fmt.Sprintf("%-6s", "["+result.Status+"]"), doctorColor(result.Status))
 		fmt.Fprintf(&out, "%s %-11s  %s\n", badge, result.ID, result.Message)
 		// A report on chosen checks, or on changes to files, has room for the evidence.
 		if !result.IsProblem() && (c.Verbose || len(c.Checks) > 0 || c.Fix && result.ID == "nul-files") {
@@ -92,7 +92,7 @@ func (c *doctorCmd) render(a *app, report doctorReport, elapsed time.Duration) s
 }
 
 func (c *doctorCmd) renderProblem(a *app, out *strings.Builder, result doctor.Result) {
-	fmt.Fprintf(out, "\n%s\n", a.paint(result.ID, color.Bold, doctorColour(result.Status)))
+	fmt.Fprintf(out, "\n%s\n", a.paint(result.ID, color.Bold, doctorColor(result.Status)))
 	c.renderDetails(out, "  ", result.Details)
 	label := "fix:"
 	for line := range strings.Lines(result.Fix) {
@@ -116,7 +116,7 @@ func (c *doctorCmd) renderDetails(out *strings.Builder, indent string, details [
 	}
 }
 
-func doctorColour(status doctor.Status) color.Attribute {
+func doctorColor(status doctor.Status) color.Attribute {
 	switch status {
 	case doctor.StatusOK:
 		return color.FgGreen

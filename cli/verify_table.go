@@ -68,7 +68,7 @@ func checkTable(a *app, checks []verify.Check) string {
 		if check.Control == "" {
 			cells = a.paint(redact.Printable(check.Reason), color.Faint)
 		}
-		status := a.paint(fmt.Sprintf("%-*s", statusWidth, check.Status), statusColor(check.Status))
+		status := a.paint(fmt.Sprintf("%-*s", statusWidth, check.Status), verifyColor(check.Status))
 		fmt.Fprintf(&out, "  %s  %-*s  %s\n", status, nameWidth, check.Name, cells)
 	}
 	return out.String()
@@ -87,7 +87,7 @@ func problems(a *app, checks []verify.Check) string {
 			continue
 		}
 		delete(sharing, check.Reason)
-		fmt.Fprintf(&out, "\n%s %s", a.paint(string(check.Status), statusColor(check.Status)), check.ID)
+		fmt.Fprintf(&out, "\n%s %s", a.paint(string(check.Status), verifyColor(check.Status)), check.ID)
 		if count > 1 {
 			fmt.Fprintf(&out, " and %d more", count-1)
 		}
@@ -111,13 +111,13 @@ func verdictLine(a *app, report *verify.Report) string {
 		headline = "no verdict"
 	}
 	return fmt.Sprintf("%s: %d passed, %d failed, %d inconclusive, %d skipped in %.1f s",
-		a.paint(headline, statusColor(report.Verdict), color.Bold),
+		a.paint(headline, verifyColor(report.Verdict), color.Bold),
 		count(verify.Pass), count(verify.Fail), count(verify.Inconclusive), count(verify.Skip), seconds(report.DurationMS))
 }
 
 func seconds(ms int64) float64 { return float64(ms) / 1000 }
 
-func statusColor(status verify.Status) color.Attribute {
+func verifyColor(status verify.Status) color.Attribute {
 	switch status {
 	case verify.Pass:
 		return color.FgGreen

@@ -22,16 +22,13 @@ import (
 	"shellgate/internal/proxyprobe/proxytest"
 	"shellgate/internal/testprog"
 	"shellgate/launch"
+	"shellgate/launch/launchtest"
 )
 
 const onWindows = runtime.GOOS == "windows"
 
 func TestMain(m *testing.M) {
-	testprog.Serve()
-	if launch.IsHelper(os.Args[1:]) {
-		code, _ := launch.RunHelper(os.Args[1:], os.Stdin)
-		os.Exit(code)
-	}
+	launchtest.Serve()
 	serveImpostor()
 	os.Exit(m.Run())
 }

@@ -16,14 +16,11 @@ import (
 	"shellgate/internal/environ"
 	"shellgate/internal/testprog"
 	"shellgate/launch"
+	"shellgate/launch/launchtest"
 )
 
 func TestMain(m *testing.M) {
-	testprog.Serve()
-	if launch.IsHelper(os.Args[1:]) {
-		code, _ := launch.RunHelper(os.Args[1:], os.Stdin)
-		os.Exit(code)
-	}
+	launchtest.Serve()
 	m.Run()
 }
 
