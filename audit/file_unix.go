@@ -25,7 +25,7 @@ func statFile(path string) (fileState, error) {
 		Size:     stat.Size,
 		Modified: stat.Mtim.Nano(),
 		Changed:  stat.Ctim.Nano(),
-		Device:   uint64(stat.Dev), //nolint:unconvert // narrower on some systems
+		Device:   uint64(stat.Dev), //nolint:unconvert,nolintlint // narrower on some systems
 		File:     stat.Ino,
 	}, nil
 }

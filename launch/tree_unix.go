@@ -21,7 +21,7 @@ import (
 type tree struct {
 	pid       int
 	mark      uint64
-	idleUntil int         // no member but the first has an id up to this one
+	idleUntil int         //nolint:unused,nolintlint // Linux only: no member but the first has an id up to this one
 	detached  atomic.Bool // pid may belong to a stranger by now
 
 	mutex    sync.Mutex
