@@ -32,7 +32,8 @@ func cloneOf(b *testing.B, files int) (env environ.Env, dir string) {
 	git("", "config", "--global", "user.email", "a@example.com")
 	git("", "init", "--bare", "--initial-branch=main", "origin")
 	git(history.String(), "-C", "origin", "fast-import")
-	git("", "clone", "origin", "clone")
+	// Under Wine, plain git finds no sh to reach a local remote with.
+	process(b, "clone", env, root, "", built(b, "shellgate"), "git", "--", "clone", "origin", "clone").run()
 	git("", "-C", "clone", "remote", "set-url", "origin", "https://example.com/app")
 	time.Sleep(1100 * time.Millisecond) // until git trusts the files' times
 	git("", "-C", "clone", "status")

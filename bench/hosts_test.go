@@ -18,8 +18,6 @@ import (
 
 // Targets: at most 0.1x cc-safety-net, 0.25x with no cached audit, and 50 ms for the heredoc.
 func BenchmarkHook(b *testing.B) {
-	unixOnly(b)
-	peer := filepath.Join(testprog.NodeModules(b), "cc-safety-net", "dist", "bin", "cc-safety-net.js")
 	home, repository := b.TempDir(), b.TempDir()
 	env := testprog.Env(b).Without("NODE_EXTRA_CA_CERTS").With("SHELLGATE_HOME", home)
 	process(b, "init", env, repository, "", testprog.Need(b, "git"), "init", "--quiet").run()
@@ -52,6 +50,11 @@ func BenchmarkHook(b *testing.B) {
 			}
 			ours := process(b, "shellgate", env, repository, string(payload), hook.Args...)
 			ours.before = c.before
+			if testprog.UnderWine() { // which has no Node, so the floor is a start that does nothing
+				compare(b, 15, ours, process(b, "start", env, repository, "", built(b, "shellgate"), "--version"))
+				return
+			}
+			peer := filepath.Join(testprog.NodeModules(b), "cc-safety-net", "dist", "bin", "cc-safety-net.js")
 			compare(b, 50, ours, process(b, "cc-safety-net", env, repository, string(payload), testprog.Need(b, "node"), peer, "hook", "--coding-cli"))
 		})
 	}

@@ -15,6 +15,9 @@ import (
 
 func findShell(b *testing.B, env environ.Env, dialect config.Dialect) string {
 	b.Helper()
+	if dialect == config.PowerShell && testprog.UnderWine() {
+		b.Skip("Wine's powershell.exe does nothing")
+	}
 	shell, err := discover.This(env, "").Shell(dialect, config.Defaults().Shell)
 	if err != nil {
 		b.Skip(err)
@@ -42,9 +45,6 @@ func BenchmarkRunBesideMinimalLauncher(b *testing.B) {
 		config.PowerShell: {"-NoProfile", "-NonInteractive", "-Command", "exit 0"},
 	} {
 		b.Run(string(dialect), func(b *testing.B) {
-			if dialect == config.PowerShell && testprog.UnderWine() {
-				b.Skip("Wine's powershell.exe does nothing")
-			}
 			compare(b, 30,
 				process(b, "shellgate", env, dir, "", built(b, "shellgate"), "run", "--shell", string(dialect), "exit 0"),
 				process(b, "minimal", env, dir, "", append([]string{built(b, "minimal"), findShell(b, env, dialect)}, naive...)...))

@@ -126,7 +126,7 @@ func BenchmarkServeBesideColdShell(b *testing.B) {
 	}{
 		{"bash", config.Bash, []string{"-c"}, 250 * time.Millisecond, 30},
 		{"login-bash", config.Bash, []string{"-l", "-c"}, time.Second, 7},
-		{"pwsh", config.PowerShell, []string{"-NoProfile", "-NonInteractive", "-Command"}, 1500 * time.Millisecond, 7},
+		{"pwsh", config.PowerShell, []string{"-NoProfile", "-NonInteractive", "-Command"}, 1500 * time.Millisecond, 15},
 	} {
 		contenders := func(b *testing.B) (ours, cold contender) {
 			b.Helper()
