@@ -57,7 +57,7 @@ func BenchmarkAuditCached(b *testing.B) {
 			}
 		}}
 	}
-	compare(b, 2000,
+	compare(b, 200, // few enough to end within the cache's lifetime under Wine
 		cached("memory", func() *audit.Auditor { return resident }),
 		cached("file", func() *audit.Auditor { return audit.New(launcher) }))
 }
