@@ -76,6 +76,19 @@ func TestSSH(t *testing.T) {
 	p.expect("ssh", StatusOK, "OpenSSH_0.1 from the command in git.ssh_command")
 }
 
+func TestBrokenSSHFailsOnlyItsUsers(t *testing.T) {
+	if onWindows && !testprog.UnderWine() {
+		t.Skip("Git for Windows' own ssh comes before any on PATH")
+	}
+	p := newPatient(t)
+	p.git("init")
+	broken := p.impostor("ssh", act{Stderr: "No user exists for uid 1234\n", Code: 255})
+	p.setenv("PATH=" + filepath.Dir(broken) + p.Machine.ListSeparator() + p.Machine.Env.Get("PATH"))
+	p.expect("ssh", StatusWarn, "does not start", "No user exists")
+	p.git("remote", "add", "origin", "git@example.com:r.git")
+	p.expect("ssh", StatusFail, "does not start")
+}
+
 func TestSSHCommandMayBeABarePath(t *testing.T) {
 	p := newPatient(t)
 	p.set("git.ssh_command", p.impostor("my ssh", act{Stderr: "OpenSSH_0.1\n"}))

@@ -27,7 +27,11 @@ func (d *Doctor) checkSSH(ctx context.Context) Result {
 	case notFound == nil:
 		call = d.launcher.Exec(ctx, launch.Program{Path: path, Args: []string{"-V"}, Env: d.launcher.Env()}, launch.Options{})
 		if !call.Succeeded() {
-			return fail("%s does not start", path).withDetails(evidence(call)...).withFix(d.install("Git.Git", "openssh"))
+			broken := warn("%s does not start; no remote here needs it", path)
+			if usesSSH(gitConfig) {
+				broken = fail("%s does not start", path)
+			}
+			return broken.withDetails(evidence(call)...).withFix(d.install("Git.Git", "openssh"))
 		}
 		if !d.gitFinds(path) {
 			return warn("git will not find %s, which is not on PATH as ssh", path).withFix(d.set("git.ssh_command", path))
