@@ -11,8 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"shellgate/internal/atomicfile"
 )
 
@@ -120,14 +118,11 @@ func (a *Auditor) Revoke(ctx context.Context, dir string) (revoked []Trust, err 
 
 func (a *Auditor) editTrust(ctx context.Context, edit func([]Trust) []Trust) error {
 	path := a.trustPath()
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return fmt.Errorf("creating the folder of the trust file: %w; point SHELLGATE_HOME at one that you can write", err)
-	}
 	ctx, cancel := context.WithTimeout(ctx, trustLockTimeout)
 	defer cancel()
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("locking %s: %w", path, err)
+	lock, err := atomicfile.Lock(ctx, path)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 
