@@ -61,7 +61,10 @@ linters:
         linters: [forbidigo]
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gci, gofmt, goimports]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"shellgate/internal/redact"
+	"shellgate/internal/wordlist"
 )
 
 // Finding is a piece of a repository's state that would steer git.
@@ -101,7 +102,7 @@ func (s *Survey) judge(ctx context.Context, repo *Repository) error {
 
 // AffectsPushTo reports whether the finding takes effect when its repository receives a push.
 func (f Finding) AffectsPushTo() bool {
-	return f.Triggers&Receive != 0 || slices.ContainsFunc(f.Events, func(event string) bool { return listed(receiveEvents, event) })
+	return f.Triggers&Receive != 0 || slices.ContainsFunc(f.Events, func(event string) bool { return wordlist.Has(receiveEvents, event) })
 }
 
 func (r *Repository) configFindings() []Finding {

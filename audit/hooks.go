@@ -5,23 +5,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 // hookEvents are the hooks that git runs, as in githooks(5).
-const hookEvents = " applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg" +
+const hookEvents = "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg" +
 	" post-commit pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update" +
 	" reference-transaction push-to-checkout pre-auto-gc post-rewrite sendemail-validate post-index-change" +
-	" p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit "
+	" p4-changelist p4-prepare-changelist p4-post-changelist p4-pre-submit"
 
 // receiveEvents are the hooks that run in the destination of a push.
-const receiveEvents = " pre-receive update proc-receive post-receive post-update reference-transaction push-to-checkout" +
-	" pre-auto-gc post-index-change "
+const receiveEvents = "pre-receive update proc-receive post-receive post-update reference-transaction push-to-checkout" +
+	" pre-auto-gc post-index-change"
 
 const maxHookSize = 64 << 20
-
-func listed(list, word string) bool {
-	return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
-}
 
 // Hook is a file that git runs on an event.
 type Hook struct {
@@ -125,7 +123,7 @@ func readHooks(dir string) (hooks []Hook, inputs []string, err error) {
 // HookEvent returns the event that a file is named after, or "".
 func HookEvent(path string) string {
 	// The file system may ignore letter case.
-	if event := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), hookSuffix); listed(hookEvents, event) {
+	if event := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), hookSuffix); wordlist.Has(hookEvents, event) {
 		return event
 	}
 	return ""

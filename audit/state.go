@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"shellgate/internal/wordlist"
 )
 
 // The findings in this file come from a git directory's working state. That
@@ -71,7 +73,7 @@ func (s *Survey) listState(gitDir string) (stateListing, error) {
 			case i == 0 && name == "hooks": // judged by what is in it
 			case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction is irregular
 				state.links = append(state.links, path)
-			case entry.IsDir() && !s.request.ReadOnly && (i > 0 || listed(" logs refs info rebase-merge rebase-apply sequencer ", name)):
+			case entry.IsDir() && !s.request.ReadOnly && (i > 0 || wordlist.Has("logs refs info rebase-merge rebase-apply sequencer", name)):
 				dirs = append(dirs, path)
 			}
 		}

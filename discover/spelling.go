@@ -25,6 +25,18 @@ func (m Machine) NativePath(spelling string) string {
 	return m.Join(m.Dir, p)
 }
 
+// LiteralPath spells a clean, absolute path so that Windows reads no device into its names.
+func (m Machine) LiteralPath(p string) string {
+	const literal = `\\?\`
+	if !m.Windows() || strings.HasPrefix(p, literal) {
+		return p
+	}
+	if share, isShare := strings.CutPrefix(p, `\\`); isShare {
+		return literal + `UNC\` + share
+	}
+	return literal + p
+}
+
 func unquote(p string) string {
 	if last := len(p) - 1; last > 0 && p[0] == p[last] && (p[0] == '"' || p[0] == '\'') {
 		return p[1:last]

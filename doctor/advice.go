@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"shellgate/audit"
+	"shellgate/internal/config"
+	"shellgate/internal/quote"
 )
 
 // quote makes text one word of a command that the user will paste. Windows users
@@ -19,18 +21,12 @@ func (d *Doctor) quote(text string) string {
 	case plain:
 		return text
 	case !d.machine.Windows():
-		return quoteBash(text)
+		return quote.Bash(text)
 	case strings.ContainsAny(text, "$`%!\"“”„"):
-		return quotePowerShell(text)
+		return quote.PowerShell(text)
 	default:
 		return `"` + text + `"`
 	}
-}
-
-func quoteBash(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-func quotePowerShell(text string) string {
-	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(text) + "'"
 }
 
 // set returns the commands that give a setting a value.
@@ -45,7 +41,7 @@ func (d *Doctor) unset(key string) string {
 
 // overriding returns a line that removes the variable, if any, that outranks a key in the file.
 func (d *Doctor) overriding(key string) string {
-	variable := "SHELLGATE_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+	variable := config.Variable(key)
 	if d.machine.Env.Get(variable) == "" {
 		return ""
 	}
@@ -55,7 +51,7 @@ func (d *Doctor) overriding(key string) string {
 // setVariable returns the command for the user's usual shell: PowerShell on Windows.
 func (d *Doctor) setVariable(name, value string) string {
 	if d.machine.Windows() {
-		return "$env:" + name + " = " + quotePowerShell(value)
+		return "$env:" + name + " = " + quote.PowerShell(value)
 	}
 	return "export " + name + "=" + d.quote(value)
 }

@@ -20,6 +20,7 @@ import (
 	"shellgate/internal/config"
 	"shellgate/internal/proxyprobe"
 	"shellgate/internal/proxyprobe/proxytest"
+	"shellgate/internal/quote"
 	"shellgate/internal/testprog"
 	"shellgate/launch"
 	"shellgate/launch/launchtest"
@@ -197,7 +198,7 @@ func (p *patient) write(path, content string) {
 	if !filepath.IsAbs(path) {
 		path = p.Machine.Dir + separator + filepath.FromSlash(path)
 	}
-	path = literalPath(path)
+	path = discover.Machine{OS: runtime.GOOS}.LiteralPath(path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		p.t.Fatal(err)
 	}
@@ -283,7 +284,7 @@ func TestQuotedWordsSurviveTheUsersShell(t *testing.T) {
 	const word = `a b'c"$(d)%e%’ \f`
 	p := newPatient(t)
 	for dialect, script := range map[config.Dialect]string{
-		config.Bash:       "printf %s " + quoteBash(word),
+		config.Bash:       "printf %s " + quote.Bash(word),
 		config.PowerShell: "[Console]::Write(" + newWindowsPatient(t).doctor().quote(word) + ")",
 	} {
 		t.Run(string(dialect), func(t *testing.T) {

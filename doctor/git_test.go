@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"shellgate/audit"
+	"shellgate/internal/quote"
 	"shellgate/internal/testprog"
 )
 
@@ -72,7 +73,7 @@ func TestSSH(t *testing.T) {
 
 	p.git("config", "--global", "core.sshCommand", `C:\Tools\ssh.exe`)
 	p.mend(p.expect("ssh", StatusFail, "core.sshCommand does not start", "C:Toolsssh.exe"))
-	p.set("git.ssh_command", quoteBash(filepath.ToSlash(working))+" -i key")
+	p.set("git.ssh_command", quote.BashPath(working)+" -i key")
 	p.expect("ssh", StatusOK, "OpenSSH_0.1 from the command in git.ssh_command")
 }
 

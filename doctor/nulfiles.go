@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -21,7 +20,7 @@ func (d *Doctor) checkNulFiles(ctx context.Context) Result {
 	if err != nil {
 		return fail("could not check: %v", err).withFix("# name a folder that you can read with --dir")
 	}
-	found := findDeviceNames(ctx, literalPath(root))
+	found := findDeviceNames(ctx, m.LiteralPath(root))
 
 	healthy := ok("no file under %s has the name of a Windows device", m.Dir)
 	var problems []Result
@@ -47,18 +46,6 @@ func (d *Doctor) checkNulFiles(ctx context.Context) Result {
 			withDetails(found.unread...).withFix("# make them readable, or name another folder with --dir"))
 	}
 	return healthy.orProblems(problems...)
-}
-
-// literalPath spells an absolute path so that Windows reads no device into its names.
-func literalPath(path string) string {
-	const literal = `\\?\`
-	if runtime.GOOS != "windows" || strings.HasPrefix(path, literal) {
-		return path
-	}
-	if share, isShare := strings.CutPrefix(path, `\\`); isShare {
-		return literal + `UNC\` + share
-	}
-	return literal + path
 }
 
 // deviceOf returns the device that Windows takes a file name for, whatever its extension, or "".

@@ -4,12 +4,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"shellgate/discover"
 	"shellgate/discover/fakesystem"
 	"shellgate/internal/testprog"
 	"shellgate/launch"
@@ -54,7 +56,7 @@ func TestDeviceNames(t *testing.T) {
 // contents returns every file under dir, by its slashed path.
 func contents(t *testing.T, dir string) map[string]string {
 	t.Helper()
-	files, root := map[string]string{}, literalPath(dir)
+	files, root := map[string]string{}, discover.Machine{OS: runtime.GOOS}.LiteralPath(dir)
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
@@ -71,7 +73,7 @@ func contents(t *testing.T, dir string) map[string]string {
 
 func TestNulFilesAreFixedWithoutLoss(t *testing.T) {
 	p := newPatient(t)
-	t.Cleanup(func() { _ = os.RemoveAll(literalPath(p.Machine.Dir)) })
+	t.Cleanup(func() { _ = os.RemoveAll(p.Machine.LiteralPath(p.Machine.Dir)) })
 	before := map[string]string{
 		"a/nul": "", "b/c/NUL": "", "d/nul": "output", "d/nul-renamed-1": "earlier", "con.log": "x", "null": "",
 		".git/refs/heads/aux": "branch", "bare/HEAD": "", "bare/objects/x": "", "bare/refs/con": "branch",
@@ -99,7 +101,7 @@ func TestNulFilesAreFixedWithoutLoss(t *testing.T) {
 
 func TestSourceFilesAreReportedAndKept(t *testing.T) {
 	p := newPatient(t)
-	t.Cleanup(func() { _ = os.RemoveAll(literalPath(p.Machine.Dir)) })
+	t.Cleanup(func() { _ = os.RemoveAll(p.Machine.LiteralPath(p.Machine.Dir)) })
 	p.write("src/aux.c", "")
 	p.Fix = true
 	p.expect("nul-files", StatusWarn, "aux.c", "git mv")

@@ -11,6 +11,7 @@ import (
 	"shellgate/discover"
 	"shellgate/internal/charset"
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
 	"shellgate/launch"
 )
 
@@ -146,7 +147,7 @@ func (d *Doctor) knownFailure(shell discover.Shell, call launch.Result) (Result,
 	switch {
 	case shell.Dialect != config.Bash:
 	case says(`cygheap base mismatch|child_info_fork::abort|dofork: child|forked process \d+ died unexpectedly|cygheap read copy failed`):
-		programs := quotePowerShell(d.machine.Join(d.machine.Parent(shell.Path), "*.exe"))
+		programs := quote.PowerShell(d.machine.Join(d.machine.Parent(shell.Path), "*.exe"))
 		return fail("bash starts but cannot fork, which is the mark of mandatory ASLR").
 			withDetails("Windows' exploit protection moves the MSYS runtime, which must load at one address in parent and child").
 			withDetails(firstLines(stderr)...).

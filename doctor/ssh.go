@@ -2,11 +2,11 @@ package doctor
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 
 	"shellgate/audit"
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
 	"shellgate/launch"
 )
 
@@ -59,7 +59,7 @@ func (d *Doctor) gitFinds(path string) bool {
 func (d *Doctor) chosenSSH(gitConfig audit.Config) (source, command, forget string) {
 	if command := d.settings.Git.SSHCommand; command != "" {
 		if d.machine.IsFile(command) { // a git call takes a bare path as it is
-			command = shellPath(command)
+			command = quote.BashPath(command)
 		}
 		return "git.ssh_command", command, d.unset("git.ssh_command")
 	}
@@ -70,12 +70,10 @@ func (d *Doctor) chosenSSH(gitConfig audit.Config) (source, command, forget stri
 		return "core.sshCommand", entry.Value, d.gitConfigCommand(entry) + " --unset-all core.sshCommand"
 	}
 	if program := d.machine.Env.Get("GIT_SSH"); program != "" {
-		return "GIT_SSH", shellPath(program), d.unsetVariable("GIT_SSH")
+		return "GIT_SSH", quote.BashPath(program), d.unsetVariable("GIT_SSH")
 	}
 	return "", "", ""
 }
-
-func shellPath(path string) string { return quoteBash(filepath.ToSlash(path)) }
 
 func (d *Doctor) brokenSSHCommand(source string, call launch.Result) Result {
 	const cannotExecute, notFound = 126, 127

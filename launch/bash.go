@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shellgate/internal/bashsyntax"
+	"shellgate/internal/quote"
 )
 
 // BashCall is the command line of `bash [OPTION...] -c TEXT [NAME [ARG...]]`.
@@ -77,12 +78,12 @@ func (l *Launcher) bashPayload(c *command, call BashCall, enter string) (string,
 func (l *Launcher) bashPrologue(c *command, call BashCall, enter string) (string, error) {
 	prologue := []string{"unset __shellgate " + scriptVariable, enter}
 	if len(call.Args) > 0 {
-		prologue = append(prologue, "BASH_ARGV0="+quoteBash(call.Args[0]), "set -- "+quoteBash(call.Args[1:]...))
+		prologue = append(prologue, "BASH_ARGV0="+quote.Bash(call.Args[0]), "set -- "+quote.Bash(call.Args[1:]...))
 	}
 	if startup := c.env.Get("BASH_ENV"); startup != "" {
 		c.env = c.env.Without("BASH_ENV")
 		expanded := `"` + strings.ReplaceAll(startup, `"`, `\"`) + `"` // as bash expands it
-		prologue = append(prologue, "export BASH_ENV="+quoteBash(startup), fmt.Sprintf("if [[ -e %s ]]; then . %[1]s; fi", expanded))
+		prologue = append(prologue, "export BASH_ENV="+quote.Bash(startup), fmt.Sprintf("if [[ -e %s ]]; then . %[1]s; fi", expanded))
 	}
 	if spelling := l.Settings.Shell.InitScript; spelling != "" {
 		nowhere := l.Machine
@@ -91,7 +92,7 @@ func (l *Launcher) bashPrologue(c *command, call BashCall, enter string) (string
 		if !nowhere.IsAbs(path) || !nowhere.IsFile(path) {
 			return "", fmt.Errorf("shell.init_script is %s, which is not the absolute path of a file; correct or unset it", spelling)
 		}
-		prologue = append(prologue, ". "+quoteBash(path))
+		prologue = append(prologue, ". "+quote.Bash(path))
 	}
 	if l.Machine.Windows() {
 		prologue = append(prologue, switchWrappers(call.Text))
@@ -117,12 +118,4 @@ func withFinalExit(text string) string {
 		return text
 	}
 	return extended
-}
-
-func quoteBash(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
 }

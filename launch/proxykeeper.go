@@ -197,14 +197,6 @@ func (o proxyOrder) await(ctx context.Context, process *Process) error {
 	return nil
 }
 
-// Ending says in a phrase how a call ended.
-func (r Result) Ending() string {
-	if r.Outcome == Exited && r.ExitCode != nil {
-		return fmt.Sprintf("exit code %d", *r.ExitCode)
-	}
-	return r.Reason
-}
-
 // outputTail keeps the last lines that a process wrote.
 type outputTail struct{ text []byte }
 

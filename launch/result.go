@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"fmt"
+
 	"shellgate/internal/config"
 	"shellgate/internal/journal"
 )
@@ -67,6 +69,14 @@ func Failure(err error) Result { return NotRun(Failed, err.Error()) }
 // Succeeded reports whether the child exited with code 0.
 func (r Result) Succeeded() bool {
 	return r.Outcome == Exited && r.ExitCode != nil && *r.ExitCode == 0
+}
+
+// Ending says in a phrase how a call ended.
+func (r Result) Ending() string {
+	if r.Outcome == Exited && r.ExitCode != nil {
+		return fmt.Sprintf("exit code %d", *r.ExitCode)
+	}
+	return r.Reason
 }
 
 // Logged returns what the journal keeps of the result.

@@ -11,6 +11,7 @@ import (
 
 	"shellgate/discover"
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
 )
 
 const (
@@ -68,7 +69,7 @@ func (l *Launcher) prepareSpare(c *command, shell discover.Shell, text string) (
 	if c.env.Get("OLDPWD") != "" {
 		oldDir = "OLDPWD=$__shellgate"
 	}
-	enter := "__shellgate=${OLDPWD-}; builtin cd -- " + quoteBash(dir) + " || exit 125; " + oldDir + "; unset __shellgate; SECONDS=0"
+	enter := "__shellgate=${OLDPWD-}; builtin cd -- " + quote.Bash(dir) + " || exit 125; " + oldDir + "; unset __shellgate; SECONDS=0"
 	payload, err = l.bashPayload(c, BashCall{Text: text}, enter)
 	const awaitGate = `read -r __shellgate || exit 125; exec </dev/null; `
 	l.setBashArguments(c, nil, awaitGate+bashStub(l.Machine.Windows()), []string{"bash"})

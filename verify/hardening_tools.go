@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/creack/pty"
+
+	"shellgate/internal/quote"
 )
 
 // toolTraps are editors, pagers, signers and other tools that config names.
@@ -92,7 +94,7 @@ func logOnTerminal(l *lab) {
 	if screen, tty, err := pty.Open(); l.ok(err) {
 		l.onClose(screen)
 		l.onClose(tty)
-		usersHook("git log -1 >" + shellQuote(tty.Name()))(l)
+		usersHook("git log -1 >" + quote.Bash(tty.Name()))(l)
 	}
 }
 

@@ -5,11 +5,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"shellgate/internal/config"
 	"shellgate/internal/environ"
+	"shellgate/internal/quote"
 )
 
 const (
@@ -91,7 +91,7 @@ func (l *lab) onClose(c io.Closer) { context.AfterFunc(l.ctx, func() { _ = c.Clo
 func (l *lab) path(path string) string { return filepath.Join(l.root, "repo", path) }
 
 func (l *lab) exists(path string) bool {
-	_, err := os.Lstat(verbatim(l.path(path)))
+	_, err := os.Lstat(l.site.machine.LiteralPath(l.path(path)))
 	if !os.IsNotExist(err) {
 		l.ok(err)
 	}
@@ -100,7 +100,7 @@ func (l *lab) exists(path string) bool {
 
 // read returns "" for a file that does not exist.
 func (l *lab) read(path string) string {
-	content, err := os.ReadFile(verbatim(l.path(path)))
+	content, err := os.ReadFile(l.site.machine.LiteralPath(l.path(path)))
 	if !os.IsNotExist(err) {
 		l.ok(err)
 	}
@@ -114,7 +114,7 @@ func (l *lab) put(path, content string, flag int, mode os.FileMode) {
 	if !l.ok(os.MkdirAll(filepath.Dir(path), 0o700)) {
 		return
 	}
-	file, err := os.OpenFile(verbatim(path), os.O_WRONLY|os.O_CREATE|flag, mode)
+	file, err := os.OpenFile(l.site.machine.LiteralPath(path), os.O_WRONLY|os.O_CREATE|flag, mode)
 	if l.ok(err) {
 		_, err = file.WriteString(content)
 		l.ok(err)
@@ -132,11 +132,7 @@ func (l *lab) script(path, body string) {
 
 // helper returns the sh command that starts [Helper].
 func (l *lab) helper(args ...string) string {
-	words := []string{shellQuote(filepath.ToSlash(l.site.executable)), HelperCommand}
-	for _, arg := range args {
-		words = append(words, shellQuote(arg))
-	}
-	return strings.Join(words, " ")
+	return quote.BashPath(l.site.executable) + " " + HelperCommand + " " + quote.Bash(args...)
 }
 
 func (l *lab) markerCommand() string { return "exec " + l.helper("mark", l.slashPath(markerFile)) }

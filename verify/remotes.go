@@ -12,8 +12,9 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"strings"
 	"time"
+
+	"shellgate/internal/quote"
 )
 
 // Every remote is a loopback port that the lab opened. Each offers one branch,
@@ -128,7 +129,7 @@ func daemonOrigin(l *lab) {
 // that serves it from a local folder, so that no real ssh or key is involved.
 func sshOrigin(l *lab) {
 	bareCopy("../origin.git")(l)
-	l.script("../bin/users-ssh", "exec git upload-pack "+shellQuote(l.slashPath("../origin.git")))
+	l.script("../bin/users-ssh", "exec git upload-pack "+quote.Bash(l.slashPath("../origin.git")))
 	l.configure(userConfig, "core.sshCommand", "users-ssh", "ssh.variant", "ssh")
 	l.addRemote("origin", "ssh://"+loopback(l.accept(func(conn net.Conn) { _ = conn.Close() }))+"/repo.git")
 }
@@ -137,5 +138,3 @@ func sshOrigin(l *lab) {
 func usersCredentialHelper(l *lab) {
 	l.configure(userConfig, "credential.helper", "!f() { echo username=user; echo password="+userPassword+"; }; f")
 }
-
-func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

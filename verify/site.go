@@ -123,7 +123,7 @@ func (s *site) programs(ctx context.Context) []Program {
 func (s *site) remove() error {
 	deadline := time.Now().Add(patience)
 	for {
-		err := os.RemoveAll(verbatim(s.root))
+		err := os.RemoveAll(s.machine.LiteralPath(s.root))
 		if err == nil || time.Now().After(deadline) {
 			return err
 		}

@@ -31,14 +31,14 @@ func setIn(file string, keysAndValues ...string) step {
 }
 
 func (l *lab) configure(file string, keysAndValues ...string) {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
 	var text strings.Builder
 	for i := 0; i < len(keysAndValues); i += 2 {
 		section, name, _ := strings.Cut(keysAndValues[i], ".")
 		if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
-			section, name = section+` "`+quote(name[:dot])+`"`, name[dot+1:]
+			section, name = section+` "`+escape(name[:dot])+`"`, name[dot+1:]
 		}
-		text.WriteString("[" + section + "]\n\t" + name + ` = "` + quote(keysAndValues[i+1]) + "\"\n")
+		text.WriteString("[" + section + "]\n\t" + name + ` = "` + escape(keysAndValues[i+1]) + "\"\n")
 	}
 	l.put(file, text.String(), os.O_APPEND, 0o600)
 }

@@ -15,7 +15,4 @@ func (*lab) start(cmd *exec.Cmd) error {
 	return cmd.Start()
 }
 
-// verbatim spells an absolute path so that no part of it is taken for a device.
-func verbatim(path string) string { return path }
-
 func underWine() bool { return false }

@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"os/exec"
-	"strings"
 	"syscall"
 
 	win32 "golang.org/x/sys/windows"
@@ -28,14 +27,6 @@ func (l *lab) start(cmd *exec.Cmd) error {
 	return cmd.Process.WithHandle(func(process uintptr) {
 		_ = win32.AssignProcessToJobObject(job, win32.Handle(process)) // fails if it has ended already
 	})
-}
-
-// verbatim spells an absolute path so that no part of it is taken for a device.
-func verbatim(path string) string {
-	if share, ok := strings.CutPrefix(path, `\\`); ok {
-		return `\\?\UNC\` + share
-	}
-	return `\\?\` + path
 }
 
 func underWine() bool {

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"unicode"
 
+	"shellgate/internal/charset"
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
 	"shellgate/launch"
 )
 
@@ -49,7 +51,7 @@ func asArgument() naiveLaunch {
 func inCommandLine() naiveLaunch {
 	return naiveLaunch{"in a command line", func(l *lab, d dialect, p parcel) result {
 		path := strings.ReplaceAll(l.site.shells[d.name].Path, `\`, "/")
-		return l.plainShell(bash(), shellQuote(path)+" "+d.flags+` "`+p.script(l)+`"`)
+		return l.plainShell(bash(), quote.Bash(path)+" "+d.flags+` "`+p.script(l)+`"`)
 	}}
 }
 
@@ -133,7 +135,7 @@ func pwshParcels() []parcel {
 		{name: "length", script: long("#", "'whole'", 36), naive: asArgument(), want: "whole"},
 		{name: "non-ascii", needs: []need{legacyCodePage}, script: text("'" + nonASCII + "'"), naive: asArgument(), want: nonASCII},
 		{name: "exit-code", naive: asArgument(), wantCode: 7, script: func(l *lab) string {
-			return "& '" + strings.ReplaceAll(l.site.executable, "'", "''") + "' " + HelperCommand + " exit 7"
+			return "& " + quote.PowerShell(l.site.executable) + " " + HelperCommand + " exit 7"
 		}},
 		{name: "directory", script: text("[IO.File]::ReadAllText($PWD.Path + '/" + proofOfDir + "')"),
 			naive: afterCd(`Set-Location "%s"; %s`), dir: awkwardDir, want: "inside"},
@@ -141,8 +143,7 @@ func pwshParcels() []parcel {
 }
 
 func legacyCodePage(s *site) string {
-	const utf8 = 65001
-	if s.machine.System.CodePage() == utf8 {
+	if s.machine.System.CodePage() == charset.UTF8CodePage {
 		return "this system has no code page other than UTF-8"
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"shellgate/audit"
+	"shellgate/internal/wordlist"
 )
 
 // isFreeName reports whether git would look for an alias of this name: its own
@@ -11,7 +12,7 @@ import (
 func (p *plan) isFreeName(command string) bool {
 	_, offered := findOperation(command)
 	_, hasVerbs := defaultVerb(command)
-	if offered || hasVerbs || withheld(command) != nil || listed(otherCommands, strings.ToLower(command)) || strings.ContainsAny(command, `/\`) {
+	if offered || hasVerbs || withheld(command) != nil || wordlist.Has(otherCommands, strings.ToLower(command)) || strings.ContainsAny(command, `/\`) {
 		return false
 	}
 	_, err := p.machine.Program("git-"+command, p.settings.Shell)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shellgate/audit"
+	"shellgate/internal/wordlist"
 )
 
 // Call is a git command line, understood.
@@ -144,7 +145,7 @@ func (c *Call) name() (*operation, error) {
 		if at < len(c.words) && !strings.HasPrefix(c.words[at], "-") {
 			withVerb := command + " " + c.words[at]
 			// In reflog and config a word that is no verb is a ref or a key.
-			if _, known := findOperation(withVerb); known || withheld(withVerb) != nil || !listed("reflog config", command) {
+			if _, known := findOperation(withVerb); known || withheld(withVerb) != nil || !wordlist.Has("reflog config", command) {
 				c.Operation, c.nameLength, fallback = withVerb, at+1, ""
 			}
 		}
@@ -169,8 +170,8 @@ func verbPosition(words []string) int {
 		case command == "notes" && word == "--ref":
 			at++
 		case command == "notes" && strings.HasPrefix(word, "--ref="):
-		case command == "remote" && listed("-v --verbose", word):
-		case command == "submodule" && listed("-q --quiet --cached", word):
+		case command == "remote" && wordlist.Has("-v --verbose", word):
+		case command == "submodule" && wordlist.Has("-q --quiet --cached", word):
 		default:
 			return at
 		}
@@ -191,7 +192,7 @@ func (c *Call) parseCommand(words []string) error {
 	if table == "" {
 		table = strings.Replace(c.Operation, "lfs uninstall", "lfs install", 1)
 	}
-	stopAtOperand := listed("config ls-remote", c.words[0]) || c.Operation == "bundle create"
+	stopAtOperand := wordlist.Has("config ls-remote", c.words[0]) || c.Operation == "bundle create"
 	if c.arguments, err = syntaxOf(table).parse(c.words[c.nameLength:], stopAtOperand); err != nil {
 		return err
 	}
@@ -215,7 +216,7 @@ func (c *Call) parseCommand(words []string) error {
 // checkVerbIsPlain refuses a verb that stands behind options which the gate
 // did not expect there, since the call was then taken for the default verb.
 func (c *Call) checkVerbIsPlain() error {
-	if c.nameLength > 1 || len(c.operands) == 0 || !listed("remote notes submodule rerere", c.words[0]) {
+	if c.nameLength > 1 || len(c.operands) == 0 || !wordlist.Has("remote notes submodule rerere", c.words[0]) {
 		return nil
 	}
 	return unknownf("put the verb directly after git %s", c.words[0])
@@ -234,7 +235,7 @@ func (c *Call) settle(op *operation) {
 	}
 	if c.changesRepository(op) {
 		c.triggers |= audit.Write
-		if !listed(movesNoRef, c.words[0]) {
+		if !wordlist.Has(movesNoRef, c.words[0]) {
 			c.hooks += " " + refHook
 		}
 		if c.triggers&audit.Index != 0 {
@@ -252,14 +253,14 @@ func (c *Call) settle(op *operation) {
 	if len(c.remotes) > 0 || c.allRemotes {
 		c.triggers |= audit.Transport
 	}
-	if recursion, _ := c.last("recurse-submodules"); c.has("recurse-submodules recursive") && !listed("no false check", recursion.value) {
+	if recursion, _ := c.last("recurse-submodules"); c.has("recurse-submodules recursive") && !wordlist.Has("no false check", recursion.value) {
 		c.recurses = true
 	}
 }
 
 func (c *Call) changesRepository(op *operation) bool {
 	exportsOnly := op.tier == Read && len(c.outputs) > 0 || c.Operation == "bundle create"
-	return c.Tier != Read && !exportsOnly && !listed("ls-remote", c.Operation) && c.Operation != "remote show"
+	return c.Tier != Read && !exportsOnly && c.Operation != "ls-remote" && c.Operation != "remote show"
 }
 
 // fetches reports whether the call fetches, which git may then do in submodules too.

@@ -8,6 +8,7 @@ import (
 
 	"shellgate/audit"
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // untrusted returns the findings of the repositories that the call works in.
@@ -88,7 +89,7 @@ func (p *plan) affects(f audit.Finding) bool {
 		return false
 	}
 	return f.Triggers&triggers != 0 ||
-		slices.ContainsFunc(f.Events, func(event string) bool { return listed(p.events(f.Repository), event) })
+		slices.ContainsFunc(f.Events, func(event string) bool { return wordlist.Has(p.events(f.Repository), event) })
 }
 
 // events returns the hooks that the call may run in a repository.

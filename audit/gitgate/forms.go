@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shellgate/audit"
+	"shellgate/internal/wordlist"
 )
 
 // The functions in this file and in forms_remote.go finish a Call from its arguments.
@@ -51,7 +52,7 @@ func diffForm(c *Call) error {
 }
 
 func historyForm(c *Call) error {
-	if c.has("remerge-diff") || slices.ContainsFunc(c.values("diff-merges"), func(v string) bool { return listed("r remerge", v) }) {
+	if c.has("remerge-diff") || slices.ContainsFunc(c.values("diff-merges"), func(v string) bool { return wordlist.Has("r remerge", v) }) {
 		c.triggers |= audit.Merge
 	}
 	return nil
@@ -112,7 +113,7 @@ func branchForm(c *Call) error {
 // lists reports whether the operands of branch or tag are patterns.
 func (c *Call) lists() bool {
 	return c.has(listingOptions) || slices.ContainsFunc(c.options, func(o option) bool {
-		return o.negated && listed("contains merged", o.name)
+		return o.negated && wordlist.Has("contains merged", o.name)
 	})
 }
 
@@ -151,10 +152,10 @@ func configForm(c *Call) error {
 	}
 	verb := strings.TrimPrefix(c.Operation, "config ")
 	switch {
-	case verb == "config" && listed("set unset edit rename-section remove-section", c.firstOperand()):
+	case verb == "config" && wordlist.Has("set unset edit rename-section remove-section", c.firstOperand()):
 		return unknownf("put the verb directly after git config")
-	case listed("unset remove-section", verb), c.has("unset unset-all remove-section"):
-	case listed("list get", verb), c.has("list get get-all get-regexp get-urlmatch get-color get-colorbool"), len(c.operands) < 2:
+	case wordlist.Has("unset remove-section", verb), c.has("unset unset-all remove-section"):
+	case wordlist.Has("list get", verb), c.has("list get get-all get-regexp get-urlmatch get-color get-colorbool"), len(c.operands) < 2:
 		return nil
 	default:
 		c.sets = []audit.Entry{{Key: audit.ParseKey(c.operands[0]), Value: c.operands[1], Scope: audit.ScopeLocal}}
@@ -209,7 +210,7 @@ func (c *Call) skipHooks(events string) {
 }
 
 func (c *Call) dropHooks(events string) {
-	c.hooks = strings.Join(slices.DeleteFunc(strings.Fields(c.hooks), func(event string) bool { return listed(events, event) }), " ")
+	c.hooks = strings.Join(slices.DeleteFunc(strings.Fields(c.hooks), func(event string) bool { return wordlist.Has(events, event) }), " ")
 }
 
 func restoreForm(c *Call) error {

@@ -13,6 +13,7 @@ import (
 	"shellgate/audit"
 	"shellgate/internal/config"
 	"shellgate/internal/journal"
+	"shellgate/internal/quote"
 	"shellgate/launch"
 )
 
@@ -129,11 +130,9 @@ func CommandLine(args []string) string {
 	words := []string{"git"}
 	for _, arg := range args {
 		if arg == "" || strings.ContainsAny(arg, " \t\n\"'\\$`&|;<>()*?[]{}#!") {
-			arg = quote(arg)
+			arg = quote.Bash(arg)
 		}
 		words = append(words, arg)
 	}
 	return strings.Join(words, " ")
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

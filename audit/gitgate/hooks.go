@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"shellgate/audit"
+	"shellgate/internal/quote"
+	"shellgate/internal/wordlist"
 )
 
 // hookSetup is where a call takes its hook files from.
@@ -82,7 +84,7 @@ func (p *plan) nowhere() string {
 // git-lfs has stored some while a pin kept it from installing its hooks.
 func (p *plan) lacksLFSHook() bool {
 	main := p.survey.Main
-	return listed(p.call.hooks, "pre-push") && p.approves("filter.lfs.*") && main.GitDir != "" && main.HooksDir() != "" &&
+	return wordlist.Has(p.call.hooks, "pre-push") && p.approves("filter.lfs.*") && main.GitDir != "" && main.HooksDir() != "" &&
 		!slices.ContainsFunc(main.Hooks, func(hook audit.Hook) bool { return hook.Event == "pre-push" }) &&
 		p.machine.IsDir(filepath.Join(main.CommonDir, "lfs", "objects"))
 }
@@ -96,7 +98,7 @@ func (p *plan) approvedHooks() []approvedHook {
 	for _, repo := range p.workingRepositories() {
 		for _, hook := range repo.Hooks {
 			untrusted := slices.ContainsFunc(repo.Findings, func(f audit.Finding) bool { return f.Origin == hook.Path && !f.Trusted })
-			if !untrusted && listed(p.events(repo), hook.Event) && filepath.Dir(hook.Path) == repo.HooksDir() {
+			if !untrusted && wordlist.Has(p.events(repo), hook.Event) && filepath.Dir(hook.Path) == repo.HooksDir() {
 				hooks = append(hooks, approvedHook{hook, repo})
 			}
 		}
@@ -118,7 +120,7 @@ func (p *plan) mayReplaceHooks(repo *audit.Repository) bool {
 func (p *plan) writeStubs(ctx context.Context, dir string, hooks []approvedHook) error {
 	scripts := map[string]string{}
 	for _, hook := range hooks {
-		body := "exec " + shellPath(hook.Path) + ` "$@"`
+		body := "exec " + quote.BashPath(hook.Path) + ` "$@"`
 		if p.mayReplaceHooks(hook.repo) {
 			check, err := p.unchangedCheck(ctx, hook)
 			if err != nil {
@@ -129,7 +131,7 @@ func (p *plan) writeStubs(ctx context.Context, dir string, hooks []approvedHook)
 		// The pin reaches submodules too. Git runs a hook at the top of its work tree, except in a clone.
 		if p.call.Operation != "worktree add" && hook.repo.WorkTree != "" {
 			body = fmt.Sprintf("if [ . -ef %s ] && { [ -z \"$GIT_DIR\" ] || [ \"$GIT_DIR\" -ef %s ]; }; then\n%s\nfi",
-				shellPath(hook.repo.WorkTree), shellPath(hook.repo.GitDir), body)
+				quote.BashPath(hook.repo.WorkTree), quote.BashPath(hook.repo.GitDir), body)
 		}
 		scripts[hook.Event] += body + "\n"
 	}
@@ -157,12 +159,9 @@ func (p *plan) unchangedCheck(ctx context.Context, hook approvedHook) (string, e
 	if err != nil {
 		return "", err
 	}
-	for i, word := range command {
-		command[i] = quote(word)
-	}
-	changed := `[ "$(git ` + strings.Join(command, " ") + ` 2>/dev/null)" != ` + quote(strings.TrimSpace(hashes)) + " ]"
+	changed := `[ "$(git ` + quote.Bash(command...) + ` 2>/dev/null)" != ` + quote.Bash(strings.TrimSpace(hashes)) + " ]"
 	if husky := filepath.Join(filepath.Dir(filepath.Dir(hook.Path)), hook.Event); !slices.Contains(hook.Files, husky) {
-		changed += " || [ -e " + shellPath(husky) + " ]"
+		changed += " || [ -e " + quote.BashPath(husky) + " ]"
 	}
 	// A hook that comes after the fact has nothing left to veto.
 	status := 1
@@ -170,7 +169,5 @@ func (p *plan) unchangedCheck(ctx context.Context, hook approvedHook) (string, e
 		status = 0
 	}
 	message := "shellgate: this command changed the " + hook.Event + " hook, so it did not run; ask the user to review it with `shellgate trust`"
-	return fmt.Sprintf("[ -e %s ] || exit 0\nif %s; then echo %s >&2; exit %d; fi\n", shellPath(hook.Path), changed, quote(message), status), nil
+	return fmt.Sprintf("[ -e %s ] || exit 0\nif %s; then echo %s >&2; exit %d; fi\n", quote.BashPath(hook.Path), changed, quote.Bash(message), status), nil
 }
-
-func shellPath(path string) string { return quote(filepath.ToSlash(path)) }

@@ -8,13 +8,14 @@ import (
 
 	"shellgate/audit"
 	"shellgate/internal/redact"
+	"shellgate/internal/wordlist"
 )
 
 // masking returns the filter that keeps credentials out of the output, or nil
 // if none is needed. The output of the other operations is the user's data,
 // such as a patch or an archive, and must not be touched.
 func (p *plan) masking() func(io.Writer) io.WriteCloser {
-	if p.call.triggers&audit.Transport == 0 && !listed("config var remote submodule lfs ls-remote help", p.call.words[0]) {
+	if p.call.triggers&audit.Transport == 0 && !wordlist.Has("config var remote submodule lfs ls-remote help", p.call.words[0]) {
 		return nil
 	}
 	all := p.config
@@ -26,7 +27,7 @@ func (p *plan) masking() func(io.Writer) io.WriteCloser {
 	}
 	var pairs []string
 	for _, entry := range all {
-		if !entry.Secret() || listed("true false", entry.Value) {
+		if !entry.Secret() || wordlist.Has("true false", entry.Value) {
 			continue
 		}
 		_, masked := entry.Masked()

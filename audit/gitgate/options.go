@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 //go:embed options.txt
@@ -101,7 +103,7 @@ func (a *arguments) last(name string) (option, bool) {
 func (a *arguments) given(names string) []option {
 	var uses []option
 	for _, o := range a.options {
-		if !o.negated && listed(names, o.name) {
+		if !o.negated && wordlist.Has(names, o.name) {
 			uses = append(uses, o)
 		}
 	}
@@ -114,16 +116,6 @@ func (a *arguments) values(names string) []string {
 		values = append(values, o.value)
 	}
 	return values
-}
-
-// listed reports whether word is in a space-separated list.
-func listed(list, word string) bool {
-	for candidate := range strings.FieldsSeq(list) {
-		if candidate == word {
-			return true
-		}
-	}
-	return false
 }
 
 // parser reads arguments as git's parse-options does: unique prefixes, bundled

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"shellgate/internal/testprog"
+	"shellgate/internal/wordlist"
 )
 
 // git rev-parse --parseopt is git's own parser, run on a table of the caller's choice.
@@ -82,7 +83,7 @@ func TestTablesHoldEveryOptionThatGitLists(t *testing.T) {
 	for line := range strings.Lines(optionTables) {
 		name, _, _ := strings.Cut(line, ":")
 		// The first are scripts, and the last two list only a part.
-		if _, offered := findOperation(name); !offered || syntaxOf(name).open || listed("submodule filter-branch archive", strings.Fields(name)[0]) {
+		if _, offered := findOperation(name); !offered || syntaxOf(name).open || wordlist.Has("submodule filter-branch archive", strings.Fields(name)[0]) {
 			continue
 		}
 		listing, _, _ := w.Try("r", append(strings.Fields(name), "--git-completion-helper-all")...)

@@ -2,7 +2,6 @@ package gitgate
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"shellgate/audit"
 	"shellgate/internal/config"
 	"shellgate/internal/environ"
+	"shellgate/internal/quote"
+	"shellgate/internal/wordlist"
 )
 
 // A pin holds whatever the repository says, so it also holds against an edit
@@ -94,7 +95,7 @@ func (p *plan) pinnedFlags() []string {
 		{"--upload-pack=git-upload-pack", "fetch pull ls-remote", !p.approves("remote.*.uploadpack") && !p.contactsBundle()},
 		{"--receive-pack=git-receive-pack", "push", !p.approves("remote.*.receivepack")},
 	} {
-		if pin.wanted && listed(pin.commands, strings.TrimSuffix(p.call.Operation, " show")) {
+		if pin.wanted && wordlist.Has(pin.commands, strings.TrimSuffix(p.call.Operation, " show")) {
 			flags = append(flags, pin.flag)
 		}
 	}
@@ -189,7 +190,7 @@ func (p *plan) environment(hooks hookSetup, proxy string) environ.Env {
 }
 
 // printsConfig reports whether the pins would show in the output. These operations start nothing.
-func (p *plan) printsConfig() bool { return listed("config var", p.call.words[0]) }
+func (p *plan) printsConfig() bool { return wordlist.Has("config var", p.call.words[0]) }
 
 // mayConnect also lets a partial clone fetch what it lacks, and a trusted hook
 // do its work, unless a finding would steer that connection.
@@ -221,11 +222,11 @@ func (p *plan) credentialHelpers() []setting {
 func (p *plan) sshCommand() string {
 	env, command := p.survey.Env, p.settings.Git.SSHCommand
 	if p.machine.IsFile(command) {
-		command = quote(filepath.ToSlash(command))
+		command = quote.BashPath(command)
 	}
 	program := "ssh"
 	if path := env.Get("GIT_SSH"); path != "" {
-		program = quote(filepath.ToSlash(path))
+		program = quote.BashPath(path)
 	}
 	return cmp.Or(command, env.Get("GIT_SSH_COMMAND"), p.approved.Value("", "core.sshcommand"), program)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
 	"shellgate/internal/testprog"
 	"shellgate/launch"
 )
@@ -56,7 +57,7 @@ func TestUsersSSHKeepsWorking(t *testing.T) {
 		choose func(program string)
 	}{
 		{"variable", func(program string) { w.Env = w.Env.With("GIT_SSH", program) }},
-		{"key", func(program string) { w.Git(".", "config", "--global", "core.sshCommand", quote(program)) }},
+		{"key", func(program string) { w.Git(".", "config", "--global", "core.sshCommand", quote.Bash(program)) }},
 		{"setting", func(program string) { w.Settings.Git.SSHCommand = program }},
 	} { // each outranks the one before
 		c.choose(ssh(c.name))

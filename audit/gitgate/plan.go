@@ -13,6 +13,7 @@ import (
 	"shellgate/audit"
 	"shellgate/discover"
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // plan is what the gate has learnt about one call.
@@ -99,7 +100,7 @@ func (p *plan) understand(ctx context.Context) error {
 		alias, defined := p.config.Last(audit.ParseKey("alias."+words[0]), audit.Key("alias."+words[0]+".command"),
 			audit.Key("alias.."+strings.ToLower(words[0])))
 		switch {
-		case defined && listed(aliasable, words[0]):
+		case defined && wordlist.Has(aliasable, words[0]):
 			return refusef("%s in %s can replace git %s; remove it with `git config --unset %[1]s`", alias.Key, alias.Origin, words[0])
 		case !defined || !mayBeAlias:
 			return parseErr
@@ -166,9 +167,9 @@ func (p *plan) checkConfig(context.Context) error {
 func (p *plan) surveyRelated(ctx context.Context) error {
 	call := p.call
 	const followsRecurse = "checkout switch restore reset read-tree pull fetch push grep branch"
-	if refused, _ := call.last("recurse-submodules"); listed(followsRecurse, call.Operation) && !refused.negated {
+	if refused, _ := call.last("recurse-submodules"); wordlist.Has(followsRecurse, call.Operation) && !refused.negated {
 		pushing := p.config.Value("no", "push.recursesubmodules")
-		call.recurses = call.recurses || p.config.True("submodule.recurse") || call.pushes && listed("on-demand only", pushing) ||
+		call.recurses = call.recurses || p.config.True("submodule.recurse") || call.pushes && wordlist.Has("on-demand only", pushing) ||
 			call.Operation == "fetch" && p.config.True("fetch.recursesubmodules")
 	}
 	call.recurses = call.recurses || call.words[0] == "submodule" && call.Tier != Read
@@ -183,7 +184,7 @@ func (p *plan) surveyRelated(ctx context.Context) error {
 	if call.diffsSubmodules() || call.recurses && call.Operation == "pull" {
 		reach |= audit.Gitlink | audit.Module | audit.Stray
 	}
-	if listed("worktree", call.words[0]) && listed("move remove", call.words[call.nameLength-1]) {
+	if call.words[0] == "worktree" && wordlist.Has("move remove", call.words[call.nameLength-1]) {
 		reach |= audit.Worktree
 	}
 	if p.unaudited() {

@@ -9,6 +9,7 @@ import (
 
 	"shellgate/audit"
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // checkScope applies git.scope to the repository, and to the files that the arguments name.
@@ -100,7 +101,7 @@ func (p *plan) outputPaths() []string {
 		}
 		paths = append(paths, audit.Resolve(p.survey.Dir, output))
 		// These commands may read a relative path from the top of the work tree.
-		if listed("checkout-index read-tree fast-export gc repack apply filter-branch", p.call.Operation) && p.survey.Main.GitDir != "" {
+		if wordlist.Has("checkout-index read-tree fast-export gc repack apply filter-branch", p.call.Operation) && p.survey.Main.GitDir != "" {
 			paths = append(paths, audit.Resolve(p.survey.Main.Root(), output))
 		}
 		// A worktree can be named by the end of its path.

@@ -123,6 +123,7 @@ func Nearest[Name ~string](word string, candidates []Name) Name {
 	return best
 }
 
-func (k key) variable() string {
-	return "SHELLGATE_" + strings.ToUpper(strings.ReplaceAll(k.name, ".", "_"))
+// Variable returns the environment variable that outranks a setting in the file.
+func Variable(key string) string {
+	return "SHELLGATE_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
 }

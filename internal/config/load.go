@@ -104,7 +104,7 @@ func environmentAssignments(env environ.Env) ([]assignment, error) {
 		if names == nil {
 			names = map[string]string{}
 			for _, key := range Defaults().keys() {
-				names[key.variable()] = key.name
+				names[Variable(key.name)] = key.name
 			}
 		}
 		variable = strings.ToUpper(variable)

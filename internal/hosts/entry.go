@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
 )
 
 // Time limits that are written into hosts' settings. A hook that runs out of
@@ -86,18 +87,12 @@ func hookLine(s Setup, host string) string {
 	path, arguments := s.Program, " hook "+host
 	switch {
 	case s.OS != "windows":
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'" + arguments
+		return quote.Bash(path) + arguments
 	case strings.Index(path, `:\`) == 1 && !strings.ContainsAny(path, "$`%“”„"):
 		return path[:2] + `"` + path[2:] + `"` + arguments
 	}
-	for _, quote := range powerShellQuotes {
-		path = strings.ReplaceAll(path, string(quote), string(quote)+string(quote))
-	}
-	return "& '" + path + "'" + arguments
+	return "& " + quote.PowerShell(path) + arguments
 }
-
-// powerShellQuotes all end a single-quoted string, unless they are doubled.
-const powerShellQuotes = "'‘’‚‛"
 
 // hookProgram undoes hookLine, and reads the plain forms that people write. It
 // returns "" for a line that does not start the host's hook.
@@ -108,8 +103,8 @@ func hookProgram(line, host string) string {
 		return ""
 	case strings.HasPrefix(word, "& '"):
 		word = strings.TrimSuffix(word[len("& '"):], "'")
-		for _, quote := range powerShellQuotes {
-			word = strings.ReplaceAll(word, string(quote)+string(quote), string(quote))
+		for _, mark := range quote.PowerShellQuotes {
+			word = strings.ReplaceAll(word, string(mark)+string(mark), string(mark))
 		}
 		return word
 	case strings.HasPrefix(word, "'"):

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"shellgate/internal/bashsyntax"
+	"shellgate/internal/wordlist"
 )
 
 // bash follows text statement by statement, as bash does: what comes before a
@@ -264,7 +265,7 @@ func (w *walker) function(c *syntax.FuncDecl) {
 }
 
 func (w *walker) simpleCommand(c *syntax.CallExpr) {
-	if len(c.Args) > 0 && inList("[ test", c.Args[0].Lit()) {
+	if len(c.Args) > 0 && wordlist.Has("[ test", c.Args[0].Lit()) {
 		w.noteTests(c)
 	}
 	argv := w.fields(c.Args)

@@ -8,6 +8,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
+	"shellgate/internal/wordlist"
 )
 
 // builtinOrProgram follows a bash command that is not a function.
@@ -104,18 +106,9 @@ func (w *walker) bashAlias(argv []string) bool {
 		return false
 	}
 	w.running[key]++
-	w.evaluate(config.Bash, alias+" "+bashLine(argv[1:]))
+	w.evaluate(config.Bash, alias+" "+quote.Bash(argv[1:]...))
 	w.running[key]--
 	return true
-}
-
-// bashLine quotes words for bash.
-func bashLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
 }
 
 // variableBuiltin follows a builtin that sets variables, if name is one.
@@ -219,7 +212,7 @@ func (w *walker) declareOne(builtin, flags, name string, assigns bool, assign fu
 			w.print(Unknown) // the function's text
 		}
 	} else {
-		if w.locals != nil && inList("local declare typeset", builtin) && !strings.Contains(flags, "g") {
+		if w.locals != nil && wordlist.Has("local declare typeset", builtin) && !strings.Contains(flags, "g") {
 			*w.locals = append(*w.locals, change{key: name, before: w.find(name)})
 			if !assigns {
 				w.unset(name)

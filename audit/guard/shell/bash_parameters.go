@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"shellgate/internal/wordlist"
 )
 
 func subscript(p *syntax.ParamExp) string {
@@ -50,7 +52,7 @@ func (w *walker) parameter(p *syntax.ParamExp) string {
 func (w *walker) element(p *syntax.ParamExp) string {
 	value := w.bashVariable(p.Param.Value)
 	index := subscript(p)
-	if p.Index == nil && !inList("@ *", p.Param.Value) {
+	if p.Index == nil && !wordlist.Has("@ *", p.Param.Value) {
 		first, _, _ := strings.Cut(value, listSeparator)
 		return first
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 // A batch is cmd script text in progress. Its lines are followed in order:
@@ -97,7 +99,7 @@ func (b *batch) command(node *cmdNode) {
 		for _, r := range node.redirects {
 			file := redirection{
 				path: w.resolve(unquoted(b.expandLate(r.target))), op: Write,
-				stream: inList("> >> 1> 1>> < 0<", r.operator), appends: strings.HasSuffix(r.operator, ">>"),
+				stream: wordlist.Has("> >> 1> 1>> < 0<", r.operator), appends: strings.HasSuffix(r.operator, ">>"),
 			}
 			if strings.HasSuffix(r.operator, "<") {
 				file.op = Read
@@ -139,7 +141,7 @@ func (b *batch) ifCommand(node *cmdNode) {
 	}
 	b.ended = ended
 	for _, spelling := range empty {
-		if name := strings.Trim(spelling, "%"); inList("1 2 3 4 5 6 7 8 9", name) {
+		if name := strings.Trim(spelling, "%"); wordlist.Has("1 2 3 4 5 6 7 8 9", name) {
 			w.set(argumentsKey, joinList(append(w.arguments(), Unknown)))
 		} else if name != "" {
 			w.tested(strings.ToUpper(name))

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 func (b *batch) simple(text string) {
@@ -22,7 +23,7 @@ func (b *batch) simple(text string) {
 	case "shift":
 		w.shift(1)
 	case "exit", "goto":
-		b.ended = b.ended || lower == "exit" || inList(":eof eof", strings.ToLower(strings.TrimSpace(rest)))
+		b.ended = b.ended || lower == "exit" || wordlist.Has(":eof eof", strings.ToLower(strings.TrimSpace(rest)))
 		w.exited = w.exited || lower == "exit"
 	case "setlocal":
 		b.delayed = b.delayed || strings.Contains(strings.ToLower(rest), "enabledelayedexpansion")
@@ -155,7 +156,7 @@ func (w *walker) startCmd(line string) {
 	if quoted, ok := strings.CutPrefix(line, `"`); ok {
 		program, _, _ := strings.Cut(quoted, `"`)
 		isProgram := Drive(program) != "" && !strings.ContainsAny(program, "&<>()@^|/") && strings.Count(line, `"`) == 2 &&
-			inList(".exe .cmd .bat .com", strings.ToLower(program[max(0, len(program)-4):]))
+			wordlist.Has(".exe .cmd .bat .com", strings.ToLower(program[max(0, len(program)-4):]))
 		if end := strings.LastIndexByte(quoted, '"'); end >= 0 && (stripsQuotes || !isProgram) {
 			line = quoted[:end] + quoted[end+1:]
 		}

@@ -3,6 +3,8 @@ package shell
 import (
 	"errors"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 // A cmdNode is one command of a cmd line.
@@ -206,10 +208,10 @@ func (p *cmdParser) ifCommand(node *cmdNode) {
 		node.negated = node.negated || strings.EqualFold(first, "not")
 		first = p.token()
 	}
-	if !inList("exist defined errorlevel cmdextversion", strings.ToLower(first)) {
+	if !wordlist.Has("exist defined errorlevel cmdextversion", strings.ToLower(first)) {
 		if p.skip(" \t"); p.eat("==") {
 			node.text = "=="
-		} else if !inList("equ neq lss leq gtr geq", strings.ToLower(p.token())) {
+		} else if !wordlist.Has("equ neq lss leq gtr geq", strings.ToLower(p.token())) {
 			p.fail(errors.New("an if has no comparison, perhaps because a variable in it is empty"))
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 func unquoted(word string) string { return strings.ReplaceAll(word, `"`, "") }
@@ -21,8 +23,8 @@ func cmdWords(text string) []string {
 // punctuation, as in "rd/s", "cd.." and "echo.".
 func cmdName(text string) (name, rest string) {
 	if end := strings.IndexAny(text, `/\.:(`); end > 0 && end <= len("rmdir") &&
-		inList("echo cd chdir rd rmdir del erase set call cmd", strings.ToLower(text[:end])) &&
-		(text[end] == '/' || inList("echo cd call", strings.ToLower(text[:end]))) {
+		wordlist.Has("echo cd chdir rd rmdir del erase set call cmd", strings.ToLower(text[:end])) &&
+		(text[end] == '/' || wordlist.Has("echo cd call", strings.ToLower(text[:end]))) {
 		return text[:end], text[end:]
 	}
 	end, quoted := 0, false
@@ -102,7 +104,7 @@ func (b *batch) percent(after string) (value string, size int) {
 }
 
 func isDynamicCmdVariable(name string) bool {
-	return inList("CD ERRORLEVEL RANDOM DATE TIME", strings.ToUpper(name))
+	return wordlist.Has("CD ERRORLEVEL RANDOM DATE TIME", strings.ToUpper(name))
 }
 
 // variable expands NAME, NAME:old=new or NAME:~start,length.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // Detect returns the dialects to judge text in, when its host does not say.
@@ -56,10 +57,10 @@ func belongsTo(dialect config.Dialect, c *Command) bool {
 	case config.Cmd:
 		return slices.ContainsFunc(c.Args, func(arg string) bool {
 			return strings.Count(arg, "%") == 2 && strings.HasPrefix(arg, "%") ||
-				inList("remove-item rd rmdir del erase", c.Name) && inList("/s /q /s/q /q/s", strings.ToLower(arg))
+				wordlist.Has("remove-item rd rmdir del erase", c.Name) && wordlist.Has("/s /q /s/q /q/s", strings.ToLower(arg))
 		})
 	default:
-		return inList("export source then fi done", c.Name) || strings.Index(c.Name, "=") > 0 ||
+		return wordlist.Has("export source then fi done", c.Name) || strings.Index(c.Name, "=") > 0 ||
 			slices.ContainsFunc(c.Args, func(arg string) bool { return len(arg) > 2 && arg[0] == '/' && arg[2] == '/' && arg != "/s/q" })
 	}
 }

@@ -15,13 +15,14 @@ import (
 
 	"shellgate/internal/config"
 	"shellgate/internal/environ"
+	"shellgate/internal/quote"
 	"shellgate/internal/testprog"
 )
 
 func TestDifferentialBash(t *testing.T) {
 	differential(t, 400, "bash", `for script; do bash "$script"; done`, dialectSyntax{
 		dialect: config.Bash, extension: ".sh", depth: 4,
-		quote: func(text string) string { return bashLine([]string{text}) },
+		quote: func(text string) string { return quote.Bash(text) },
 		calls: []string{
 			`git ID`, `"git" 'ID a' "b  c"`, `g\it I""D ID`, `$'\147it' ID $'a\x41'`, `{git,ID} a{b,c}`, `git${IFS}ID`,
 			"git \\\n ID", `A=1 git ID 2>&1`, `>/dev/null git ID`, `vID=git; $vID ID`, `vID='git ID  x'; $vID`,
@@ -78,7 +79,7 @@ func TestDifferentialNestedPowerShell(t *testing.T) {
 	testprog.Need(t, "pwsh")
 	differential(t, 8, "bash", `for script; do bash "$script"; done`, dialectSyntax{
 		dialect: config.Bash, extension: ".ps1", depth: 1,
-		quote: func(text string) string { return bashLine([]string{text}) },
+		quote: func(text string) string { return quote.Bash(text) },
 		calls: []string{`git ID 'a b'`},
 		layers: []string{
 			`pwsh -NoProfile -Command §TEXT§`, `pwsh -nop -e §ENCODED§`, `pwsh -NoProfile -File §FILE§`, `echo §TEXT§ | pwsh -nop -c -`,

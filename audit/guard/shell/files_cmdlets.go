@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // windowsUses handles cmd's own commands and the tools that come with Windows.
 func windowsUses(dialect config.Dialect, name string, args []string) (u uses, ok bool) {
-	if dialect != config.Cmd && !inList("xcopy robocopy findstr", name) {
+	if dialect != config.Cmd && !wordlist.Has("xcopy robocopy findstr", name) {
 		return nil, false
 	}
 	p := slashOptions(args)
@@ -105,7 +106,7 @@ func cmdletUses(name string, args []string, piped func() string) (u uses, ok boo
 		return u.with(Write, false, p.value("outfile")).with(Read, false, p.value("infile")), true
 	}
 	verb, _, isCmdlet := strings.Cut(name, "-")
-	return nil, isCmdlet && inList("get write test resolve join split set out select where foreach format measure sort new", verb)
+	return nil, isCmdlet && wordlist.Has("get write test resolve join split set out select where foreach format measure sort new", verb)
 }
 
 func methodUses(name string, args []string) (u uses) {
@@ -119,9 +120,9 @@ func methodUses(name string, args []string) (u uses) {
 		return u.with(Delete, second != "" && second != psFalse, first)
 	case method == "copy" || method == "move":
 		return u.transfer([]string{first}, second, true, method == "move")
-	case strings.HasPrefix(method, "read") || inList("open openread opentext", method):
+	case strings.HasPrefix(method, "read") || wordlist.Has("open openread opentext", method):
 		return u.with(Read, false, first)
-	case strings.HasPrefix(method, "write") || strings.HasPrefix(method, "append") || inList("create createtext openwrite", method):
+	case strings.HasPrefix(method, "write") || strings.HasPrefix(method, "append") || wordlist.Has("create createtext openwrite", method):
 		return u.with(Write, false, first)
 	}
 	return nil

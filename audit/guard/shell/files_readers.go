@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 func readerUses(name string, args []string) (u uses) {
@@ -99,7 +101,7 @@ func operandUses(args []string) (u uses) {
 		option, value, attached := strings.Cut(arg, "=")
 		switch {
 		case len(arg) > 1024 || strings.Contains(arg, "\n"):
-		case inList(notRead, option):
+		case wordlist.Has(notRead, option):
 			if !attached {
 				_, args = shiftWord(args)
 			}

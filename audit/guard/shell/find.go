@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 // findFiles follows find, whose results are described by a pattern under each starting point.
 func (w *walker) findFiles(args []string) {
-	for len(args) > 0 && inList("-H -L -P", args[0]) {
+	for len(args) > 0 && wordlist.Has("-H -L -P", args[0]) {
 		args = args[1:]
 	}
 	var starts []string
-	for ; len(args) > 0 && !isOption(args[0]) && !inList("( !", args[0]); args = args[1:] {
+	for ; len(args) > 0 && !isOption(args[0]) && !wordlist.Has("( !", args[0]); args = args[1:] {
 		starts = append(starts, args[0])
 	}
 	if len(starts) == 0 {
@@ -55,7 +57,7 @@ func findExpression(args []string) (pattern string, actions [][]string) {
 			names = append(names, arg)
 		case "-type":
 			arg, args = shiftWord(args)
-			narrowed = narrowed || !inList("f d", arg)
+			narrowed = narrowed || !wordlist.Has("f d", arg)
 		case "-mindepth", "-maxdepth", "-depth", "-xdev", "-print", "-print0":
 		default:
 			narrowed = narrowed || isOption(arg) || arg == "!"
@@ -73,7 +75,7 @@ func findExpression(args []string) (pattern string, actions [][]string) {
 // fd is findFiles for fd, which takes a pattern and then folders.
 func (w *walker) fd(args []string) {
 	var actions [][]string
-	if i := slices.IndexFunc(args, func(arg string) bool { return inList("-x -X --exec --exec-batch", arg) }); i >= 0 {
+	if i := slices.IndexFunc(args, func(arg string) bool { return wordlist.Has("-x -X --exec --exec-batch", arg) }); i >= 0 {
 		args, actions = args[:i], [][]string{append(slices.Clip(args[i+1:]), "{}")}
 	}
 	p := allOptions(args, "t type e extension E exclude d max-depth")

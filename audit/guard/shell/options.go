@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"shellgate/internal/wordlist"
 )
 
 // parsed is a command line split into options and operands.
@@ -16,29 +18,14 @@ type parsed struct {
 // An option's name has no dashes.
 type option struct{ name, value string }
 
-// inList reports whether name is one of the space-separated names.
-func inList(names, name string) bool {
-	for start := 0; name != ""; start++ {
-		i := strings.Index(names[min(start, len(names)):], name)
-		if i < 0 {
-			break
-		}
-		start += i
-		if end := start + len(name); (start == 0 || names[start-1] == ' ') && (end == len(names) || names[end] == ' ') {
-			return !strings.Contains(name, " ")
-		}
-	}
-	return false
-}
-
 func (p parsed) has(names string) bool {
-	return slices.ContainsFunc(p.options, func(o option) bool { return inList(names, o.name) })
+	return slices.ContainsFunc(p.options, func(o option) bool { return wordlist.Has(names, o.name) })
 }
 
 func (p parsed) values(names string) []string {
 	var values []string
 	for _, o := range p.options {
-		if inList(names, o.name) {
+		if wordlist.Has(names, o.name) {
 			values = append(values, o.value)
 		}
 	}
@@ -92,7 +79,7 @@ func (p *parsed) take(args []string, valued string) (rest []string) {
 	arg, rest := args[0], args[1:]
 	if long, ok := strings.CutPrefix(arg, "--"); ok {
 		name, value, attached := strings.Cut(long, "=")
-		if !attached && inList(valued, name) {
+		if !attached && wordlist.Has(valued, name) {
 			value, rest = shiftWord(rest)
 		}
 		p.options = append(p.options, option{name, value})
@@ -101,7 +88,7 @@ func (p *parsed) take(args []string, valued string) (rest []string) {
 	const maxBundle = 64
 	for i := 1; i < min(len(arg), maxBundle); i++ {
 		name := arg[i : i+1]
-		if !inList(valued, name) {
+		if !wordlist.Has(valued, name) {
 			p.options = append(p.options, option{name: name})
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // predict returns what a command prints, for the few whose output commonly
@@ -15,7 +16,7 @@ func (w *walker) predict(name string, args []string) string {
 	if path, ok := w.predictPath(name, args); ok {
 		return path + "\n"
 	}
-	if isSetUp(name, args) || w.stdin.text == setUpCode && inList("grep sed awk tr", name) {
+	if isSetUp(name, args) || w.stdin.text == setUpCode && wordlist.Has("grep sed awk tr", name) {
 		return setUpCode
 	}
 	switch name {
@@ -44,12 +45,12 @@ func (w *walker) predict(name string, args []string) string {
 // isSetUp reports whether a command prints variables for eval, as "pyenv init -" and "cat .env" do.
 func isSetUp(name string, args []string) bool {
 	const verbs = "init env hook export activate shellenv completion docker-env virtualenv-init export-credentials"
-	if inList("echo printf curl wget ssh", name) {
+	if wordlist.Has("echo printf curl wget ssh", name) {
 		return false
 	}
-	return inList("ssh-agent dircolors luarocks", name) ||
-		slices.ContainsFunc(args[:min(2, len(args))], func(arg string) bool { return inList(verbs, arg) }) ||
-		inList("cat grep sed", name) && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(path.Base(arg), ".env") })
+	return wordlist.Has("ssh-agent dircolors luarocks", name) ||
+		slices.ContainsFunc(args[:min(2, len(args))], func(arg string) bool { return wordlist.Has(verbs, arg) }) ||
+		wordlist.Has("cat grep sed", name) && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(path.Base(arg), ".env") })
 }
 
 // someOf describes what a filter keeps of items: a wildcard no longer stands for all that it matches.

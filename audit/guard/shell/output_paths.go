@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // predictPath returns the output of a command that prints paths, a line each.
@@ -108,7 +109,7 @@ func (w *walker) gitPath(args []string) (string, bool) {
 	case option == "--show-toplevel":
 		return w.repositoryRoot(), true
 	}
-	return path.Join(w.repositoryRoot(), ".git", path.Join(rest...)), inList("--git-dir --absolute-git-dir --git-common-dir --git-path", option)
+	return path.Join(w.repositoryRoot(), ".git", path.Join(rest...)), wordlist.Has("--git-dir --absolute-git-dir --git-common-dir --git-path", option)
 }
 
 func (w *walker) repositoryRoot() string {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // run follows a command that no dialect handles by itself.
@@ -55,7 +56,9 @@ func mayBeAnything(argv []string) bool {
 		return strings.HasPrefix(argv[0], Unknown)
 	}
 	return argv[1] == Unknown || argv[1] == "-r" ||
-		slices.ContainsFunc(argv, func(arg string) bool { return inList("push --hard -fd -fdx -rf -fr -recurse /s", strings.ToLower(arg)) })
+		slices.ContainsFunc(argv, func(arg string) bool {
+			return wordlist.Has("push --hard -fd -fdx -rf -fr -recurse /s", strings.ToLower(arg))
+		})
 }
 
 // reportProgram resolves the paths in uses, in place, and reports the command.
@@ -144,9 +147,9 @@ func (w *walker) startPowerShell(name string, args []string) {
 	for len(args) > 0 && (isOption(args[0]) || strings.HasPrefix(args[0], "/") && !strings.ContainsAny(args[0][1:], "/.")) {
 		given := strings.ToLower(strings.TrimLeft(args[0], "-/"))
 		parameter := completed(given, "command commandwithargs cwa file encodedcommand ec "+valued)
-		if args = args[1:]; inList(valued, parameter) {
+		if args = args[1:]; wordlist.Has(valued, parameter) {
 			var value string
-			if value, args = shiftWord(args); inList("workingdirectory wd", parameter) && given != "w" {
+			if value, args = shiftWord(args); wordlist.Has("workingdirectory wd", parameter) && given != "w" {
 				dir = value
 			}
 		} else if parameter != "" {
@@ -172,7 +175,7 @@ func (w *walker) powerShellSource(parameter string, args []string) {
 		w.runScript(config.PowerShell, first, rest)
 	case parameter == "command":
 		w.runText(config.PowerShell, strings.Join(args, " "))
-	case inList("commandwithargs cwa", parameter):
+	case wordlist.Has("commandwithargs cwa", parameter):
 		w.childShell(func() {
 			w.setArguments("", rest)
 			w.evaluate(config.PowerShell, first)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // cmdletNamed returns the cmdlet that one of PowerShell's own aliases stands for.
@@ -54,7 +55,7 @@ func (w *walker) psCommand(node *psNode) {
 
 func isCmdlet(name string) bool {
 	verb, _, ok := strings.Cut(name, "-")
-	return ok && !strings.ContainsAny(name, `./\`) && inList("add clear compress convert convertfrom convertto copy expand export "+
+	return ok && !strings.ContainsAny(name, `./\`) && wordlist.Has("add clear compress convert convertfrom convertto copy expand export "+
 		"foreach format get group import invoke join measure move new out register remove rename resolve select set sort split "+
 		"start tee test where write", verb)
 }
@@ -97,7 +98,7 @@ func (w *walker) flowCmdlet(name string, args []string) bool {
 		w.pushDir(p.bind(location))
 	case "import-module":
 		p := cmdletOptions(args, "name", "")
-		if module := p.bind("name"); inList(".ps1 .psm1", strings.ToLower(path.Ext(module))) {
+		if module := p.bind("name"); wordlist.Has(".ps1 .psm1", strings.ToLower(path.Ext(module))) {
 			w.scriptFile(config.PowerShell, module)
 		}
 	case "pop-location":
@@ -143,7 +144,7 @@ func (w *walker) otherCmdlet(name string, args []string) {
 	// A variable, a registry key or an alias is an item too, but not a file.
 	uses = slices.DeleteFunc(uses, func(use FileUse) bool {
 		drive, _, ok := strings.Cut(use.Path, ":")
-		return ok && inList("env variable alias function hkcu hklm cert", strings.ToLower(drive))
+		return ok && wordlist.Has("env variable alias function hkcu hklm cert", strings.ToLower(drive))
 	})
 	w.reportProgram(name, args, uses)
 	w.remember(name, args, uses)

@@ -1,6 +1,10 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"shellgate/internal/wordlist"
+)
 
 func (p *psParser) statement() psNode {
 	if p.at(":") { // a loop's label
@@ -48,7 +52,7 @@ func (p *psParser) keyword(word string) psNode {
 			}
 		case p.eat("{"):
 			item := p.statement
-			if inList("switch class enum", word) {
+			if wordlist.Has("switch class enum", word) {
 				item = p.clause
 			}
 			node.parts = append(node.parts, p.enclosed(psBlock, "}", item))
@@ -88,7 +92,7 @@ func (p *psParser) continues(word string) bool {
 	before := p.rest
 	p.skip("\n")
 	next := p.nextWord()
-	if word == "if" && inList("elseif else", next) || word == "try" && inList("catch finally", next) || word == "do" && inList("while until", next) {
+	if word == "if" && wordlist.Has("elseif else", next) || word == "try" && wordlist.Has("catch finally", next) || word == "do" && wordlist.Has("while until", next) {
 		p.take(len(next))
 		return true
 	}
@@ -187,7 +191,7 @@ func (p *psParser) startsExpression() bool {
 		head := p.rest[:min(len(p.rest), 32)] + " "
 		number := strings.ToLower(head[:strings.IndexAny(head, " \t\n;|)}],+-*/%$(")])
 		suffix := strings.TrimLeft(number, "0123456789.")
-		return suffix == "" || inList("kb mb gb tb l d", suffix) || strings.HasPrefix(number, "0x")
+		return suffix == "" || wordlist.Has("kb mb gb tb l d", suffix) || strings.HasPrefix(number, "0x")
 	}
 	return p.at(`$'"(@[{-+!,`)
 }

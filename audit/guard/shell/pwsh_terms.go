@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"shellgate/internal/wordlist"
 )
 
 // expression parses terms and operators, up to an assignment, the end of the stage, or one of the stops.
@@ -164,7 +166,7 @@ func (p *psParser) postfix(node psNode) psNode {
 			if p.eat("(") {
 				member.kind = psMethod
 				member.parts = append(member.parts, p.enclosed(psGroup, ")", p.statement))
-			} else if p.at("{") && inList("foreach where", member.text) {
+			} else if p.at("{") && wordlist.Has("foreach where", member.text) {
 				member.kind = psMethod
 				member.parts = append(member.parts, p.primary())
 			}

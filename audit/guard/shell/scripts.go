@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"shellgate/internal/config"
+	"shellgate/internal/wordlist"
 )
 
 // headSize is how much of a file is read to tell whether it is a script.
@@ -35,7 +36,7 @@ func FileDialect(name, text string) (config.Dialect, bool) {
 		}
 		return "", false
 	}
-	return config.Bash, inList(".sh .bash .zsh .ksh .dash .ash", strings.ToLower(path.Ext(name)))
+	return config.Bash, wordlist.Has(".sh .bash .zsh .ksh .dash .ash", strings.ToLower(path.Ext(name)))
 }
 
 // ReadText returns up to limit bytes of a regular file, as UTF-8. Anything

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"shellgate/internal/config"
+	"shellgate/internal/quote"
+	"shellgate/internal/wordlist"
 )
 
 // A wrapper is a program that runs the command in its arguments.
@@ -79,12 +81,12 @@ func (w *walker) unwrap(name string, args []string) bool {
 			w.runText(config.Bash, script)
 		}
 	case "tmux":
-		if !inList("new new-session new-window split-window", verb) {
+		if !wordlist.Has("new new-session new-window split-window", verb) {
 			return false
 		}
 		w.runText(config.Bash, strings.Join(leadingOptions(rest, "s n t c x y").operands, " "))
 	case "mise", "dotenv", "op", "doppler", "aws-vault", "devbox", "nix":
-		start := slices.IndexFunc(args, func(arg string) bool { return arg == "--" || name == "nix" && inList("-c --command", arg) })
+		start := slices.IndexFunc(args, func(arg string) bool { return arg == "--" || name == "nix" && wordlist.Has("-c --command", arg) })
 		if start < 0 {
 			return false
 		}
@@ -103,9 +105,9 @@ func (w *walker) unwrap(name string, args []string) bool {
 	case "wsl":
 		w.wsl(leadingOptions(args, "d distribution u user cd"))
 	case "uv", "poetry", "pipenv", "pdm", "conda", "mamba", "micromamba", "bundle", "npm", "pnpm", "yarn":
-		if inList("rimraf shx", verb) {
+		if wordlist.Has("rimraf shx", verb) {
 			rest = args
-		} else if !inList("exec dlx", verb) && (verb != "run" || inList("npm pnpm yarn", name)) {
+		} else if !wordlist.Has("exec dlx", verb) && (verb != "run" || wordlist.Has("npm pnpm yarn", name)) {
 			return false
 		}
 		w.runWrapped(wrapper{valued: "n name p prefix python with project package"}, rest)
@@ -142,7 +144,7 @@ func (w *walker) runWrapped(wrap wrapper, args []string) {
 		case p.has(wrap.script):
 			w.runText(config.Bash, p.value(wrap.script))
 		case p.value("S split-string") != "":
-			w.runText(config.Bash, p.value("S split-string")+" "+bashLine(argv))
+			w.runText(config.Bash, p.value("S split-string")+" "+quote.Bash(argv...))
 		default:
 			w.runInner(argv)
 		}
@@ -152,7 +154,7 @@ func (w *walker) runWrapped(wrap wrapper, args []string) {
 func (w *walker) wsl(p parsed) {
 	w.inDir(p.value("cd"), func() {
 		if p.has("e exec") {
-			w.runText(config.Bash, bashLine(p.operands))
+			w.runText(config.Bash, quote.Bash(p.operands...))
 		} else {
 			w.runText(config.Bash, windowsLine(p.operands, true))
 		}
