@@ -76,6 +76,8 @@ func (j *judge) command(c *shell.Command) {
 		j.ownCommand(c)
 	case c.Name == "setx":
 		j.persistentVariable(c.Args)
+	default:
+		j.printedCredentials(c)
 	}
 }
 

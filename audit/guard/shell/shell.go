@@ -84,6 +84,8 @@ type Command struct {
 	File string
 	// Relayed says that the command was quoted for one shell inside another.
 	Relayed bool
+	// Captured says that its output goes to a substitution, a pipe or a file.
+	Captured bool
 
 	walker *walker
 }

@@ -183,7 +183,7 @@ func (w *walker) interpret(dialect config.Dialect, text string) {
 }
 
 func (w *walker) report(c *Command) {
-	c.Dir, c.Empty, c.File, c.Relayed, c.walker = w.dir(), w.empty, w.file, w.relayed, w
+	c.Dir, c.Empty, c.File, c.Relayed, c.Captured, c.walker = w.dir(), w.empty, w.file, w.relayed, w.capturing, w
 	if w.averted {
 		c.Files = slices.DeleteFunc(c.Files, func(use FileUse) bool { return use.Op == Delete })
 	}

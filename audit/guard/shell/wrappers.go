@@ -161,16 +161,21 @@ func (w *walker) wsl(p parsed) {
 	})
 }
 
-// shellgate follows the scripts that shellgate itself is told to run.
+// shellgate follows what shellgate itself is told to run.
 func (w *walker) shellgate(args []string) {
 	verb, rest := shiftWord(args)
-	if verb == "-c" {
+	switch {
+	case isOption(verb) && leadingOptions(args, "o O").has("c"):
 		w.startBash(args)
+	case verb == "watch":
+		w.runInner(allOptions(rest, "url interval timeout stalls grace").operands)
+	case verb == "run":
+		w.shellgateRun(rest)
 	}
-	if verb != "run" {
-		return
-	}
-	p := allOptions(rest, "shell cwd timeout env encoding file")
+}
+
+func (w *walker) shellgateRun(args []string) {
+	p := allOptions(args, "shell cwd timeout env encoding file")
 	dialect, _ := shellDialect(cmp.Or(strings.ToLower(p.value("shell")), "bash"))
 	w.inDir(p.value("cwd"), func() {
 		for _, entry := range p.values("env") {
