@@ -125,14 +125,14 @@ func (p *plan) remoteBlockers() []audit.Finding {
 	return blockers
 }
 
-// explain names the findings, and the way forward.
-func (p *plan) explain(untrusted []audit.Finding) (config.Permission, string) {
+// describe names the findings, and the command that trusts them.
+func (p *plan) describe(untrusted []audit.Finding) (list, advice string) {
 	const mostNamed = 3
 	var names []string
 	for _, f := range untrusted[:min(len(untrusted), mostNamed)] {
 		names = append(names, f.String())
 	}
-	list := strings.Join(names, "; ")
+	list = strings.Join(names, "; ")
 	if more := len(untrusted) - mostNamed; more > 0 {
 		list += fmt.Sprintf("; and %d more", more)
 	}
@@ -140,7 +140,24 @@ func (p *plan) explain(untrusted []audit.Finding) (config.Permission, string) {
 	if relation := untrusted[0].Repository.Relation; relation&(audit.Remote|audit.Stray) == 0 {
 		root = p.survey.Main.Root()
 	}
-	advice := fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(CommandLine([]string{root}), "git "))
+	return list, fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(CommandLine([]string{root}), "git "))
+}
+
+// switchedOffNotes explains a failed connection that the repository's own ssh command or credential helper might have made.
+func (p *plan) switchedOffNotes() []string {
+	off := slices.DeleteFunc(p.untrusted(), func(f audit.Finding) bool {
+		return f.Handling != audit.Pinned || f.Triggers&audit.Transport == 0 || f.Dormant || !p.affects(f)
+	})
+	if len(off) == 0 {
+		return nil
+	}
+	list, advice := p.describe(off)
+	return []string{fmt.Sprintf("git ran without what is not trusted: %s; if it is needed to connect, %s", list, audit.Printable(advice))}
+}
+
+// explain says why the findings stop the call, and the way forward.
+func (p *plan) explain(untrusted []audit.Finding) (config.Permission, string) {
+	list, advice := p.describe(untrusted)
 	if policy := p.settings.Git.Audit; policy != config.AuditNeutralize {
 		return config.Deny, fmt.Sprintf("git %s is refused because git.audit is %s and this is not trusted: %s; %s", p.call.Operation, policy, list, advice)
 	}

@@ -122,7 +122,11 @@ func (g *Gate) run(ctx context.Context, request Request, options launch.Options)
 	case options.Stdout == nil:
 		options.Timeout = p.settings.Run.Timeout
 	}
-	return g.launcher.Exec(ctx, program, options)
+	result := g.launcher.Exec(ctx, program, options)
+	if network && result.Outcome == launch.Exited && !result.Succeeded() {
+		result.Notes = append(result.Notes, p.switchedOffNotes()...)
+	}
+	return result
 }
 
 // CommandLine writes a call as it would be typed into bash.

@@ -66,6 +66,29 @@ func TestUsersSSHKeepsWorking(t *testing.T) {
 	}
 }
 
+func TestFailedConnectionNamesWhatWasSwitchedOff(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.addOrigin()
+	w.Git("r", "remote", "set-url", "origin", "example.invalid:"+w.Slashed("origin.git"))
+	w.Write("../home/wrong-key", "#!/bin/sh\nexit 255\n")
+	w.Write("../home/right-key", "#!/bin/sh\nfor last; do :; done\neval \"git ${last#git-}\"\n")
+	w.Git(".", "config", "--global", "ssh.variant", "ssh")
+	w.Git(".", "config", "--global", "core.sshCommand", quote.BashPath(w.Path("../home/wrong-key")))
+	w.Git("r", "config", "core.sshCommand", quote.BashPath(w.Path("../home/right-key")))
+	w.plain("r", "fetch origin")
+
+	result := w.start(w.request("r", "fetch origin"))
+	if notes := strings.Join(result.Notes, "\n"); result.Succeeded() || !strings.Contains(notes, "core.sshcommand") || !strings.Contains(notes, "shellgate trust") {
+		t.Errorf("%s, with the notes %q", result.Ending(), notes)
+	}
+	if result := w.start(w.request("r", "show no-such-commit")); result.Succeeded() || len(result.Notes) > 0 {
+		t.Errorf("a failure that has nothing to do with it: %s, with the notes %q", result.Ending(), result.Notes)
+	}
+	w.Trust("r")
+	w.run("r", "fetch origin")
+}
+
 func TestHiddenUserConfigHidesCredentials(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
