@@ -50,6 +50,25 @@ func TestAKilledWriterLeavesAWholeFile(t *testing.T) {
 	}
 }
 
+func TestTheDraftOfAKilledWriterIsRemoved(t *testing.T) {
+	dir, yesterday := t.TempDir(), time.Now().Add(-24*time.Hour)
+	stays := map[string]bool{".file.1.tmp": false, ".file.2.tmp": true, ".file.mine.tmp": true, ".other.3.tmp": true}
+	for name := range stays {
+		path := filepath.Join(dir, name)
+		if os.WriteFile(path, nil, 0o600) != nil || name != ".file.2.tmp" && os.Chtimes(path, yesterday, yesterday) != nil {
+			t.Fatal("could not write", name)
+		}
+	}
+	if err := Write(filepath.Join(dir, "file"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range stays {
+		if _, err := os.Stat(filepath.Join(dir, name)); (err == nil) != want {
+			t.Errorf("%s: %v; should it stay? %t", name, err, want)
+		}
+	}
+}
+
 func TestLinksAndPermissionsAreKept(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no permission bits, and links need a privilege")
