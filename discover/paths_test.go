@@ -64,4 +64,7 @@ func TestWorkspace(t *testing.T) {
 	if machine.WithProjectRoot("/d/project").Workspace != `D:\project` || machine.WithProjectRoot("~").Workspace != `C:\work\app` {
 		t.Error("a host's project root wins, unless it is the home folder")
 	}
+	if got := machine.WithProjectRoot(`C:\Users`).Workspace; got != `C:\work\app` {
+		t.Errorf("%s is the workspace, though it holds the home folder and is no repository", got)
+	}
 }

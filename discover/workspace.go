@@ -6,7 +6,7 @@ func (m Machine) WithProjectRoot(root string) Machine {
 	if root == "" {
 		return m
 	}
-	if root = m.NativePath(root); m.canBeWorkspace(root) {
+	if root = m.NativePath(root); m.workspaceOf(root) != "" {
 		m.Workspace = root
 	}
 	return m
