@@ -99,8 +99,8 @@ func approvalMessage(r ruling) string {
 	return message.String()
 }
 
-// Preview returns the verdict that a call of run or git would get, and the call whose approval
-// would let it through. It runs nothing, and needs no session. Other tools are allowed.
+// Preview returns the verdict that a call of a tool would get, and the call whose approval
+// would let it through. It runs nothing, and needs no session.
 func (s *Server) Preview(ctx context.Context, tool string, arguments json.RawMessage) (guard.Decision, guard.Call, error) {
 	c, err := s.beginCall(nil)
 	if err != nil {
@@ -116,8 +116,14 @@ func (c *call) preview(ctx context.Context, tool string, arguments json.RawMessa
 		return previewWith(ctx, c, arguments, (*call).judgeRun)
 	case gitTool:
 		return previewWith(ctx, c, arguments, (*call).judgeGit)
+	case terminalSendTool:
+		return previewWith(ctx, c, arguments, (*call).judgeSharedTerminal)
 	}
-	return ruling{decision: guard.Decision{Verdict: guard.Allow, Reasons: []guard.Reason{}}}, nil
+	return noObjection(), nil
+}
+
+func noObjection() ruling {
+	return ruling{decision: guard.Decision{Verdict: guard.Allow, Reasons: []guard.Reason{}}}
 }
 
 func previewWith[Arguments any](ctx context.Context, c *call, raw json.RawMessage, judge func(*call, context.Context, Arguments) (ruling, error)) (ruling, error) {

@@ -1,7 +1,9 @@
 package mcp_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -77,6 +79,37 @@ func TestApproveLetsOneCallThrough(t *testing.T) {
 	equal(t, "the approved call", s.run(asking).Outcome, launch.Exited)
 	equal(t, "the same call again", s.run(asking).Outcome, launch.NeedsApproval)
 	equal(t, "what ran", readFile(t, s.path("asks")), "ran\n")
+}
+
+// hookAsks reports whether Claude Code's hook puts a question before a call of the server.
+func (u *user) hookAsks(tool string, arguments args) bool {
+	u.t.Helper()
+	payload, err := json.Marshal(args{"tool_name": "mcp__shellgate__" + tool, "tool_input": arguments})
+	check(u.t, err)
+	hook := u.shellgate("hook", "claude")
+	hook.Stdin = bytes.NewReader(payload)
+	answer, err := hook.Output()
+	check(u.t, err)
+	return bytes.Contains(answer, []byte(`"permissionDecision":"ask"`))
+}
+
+func TestTheServerDoesNotRepeatTheHooksQuestion(t *testing.T) {
+	s := newUser(t, setup{}).guarded().connect(setup{})
+	writeFile(t, s.path("sub/marker"), "")
+	inSub := s.openTerminal("bash")
+	inSub.send("cd sub")
+	equal(t, "a question about sub/asks", s.hookAsks("terminal_send", args{"terminal_id": inSub.id, "input": asking}), false)
+	equal(t, "a question about no terminal", s.hookAsks("terminal_send", args{"terminal_id": "../none", "input": asking}), false)
+	for tool, arguments := range map[string]args{
+		"run":           {"command": asking},
+		"terminal_send": {"terminal_id": inSub.id, "input": "echo ran >>../asks", "until": "end"},
+	} {
+		equal(t, tool+" without the hook", s.call(tool, arguments).Outcome, launch.NeedsApproval)
+		equal(t, tool+": whether the hook asks", s.hookAsks(tool, arguments), true)
+		s.must(tool, arguments)
+		testprog.Eventually(t, tool+" has run", func() bool { return removed(s.path("asks")) })
+		equal(t, tool+" once more", s.call(tool, arguments).Outcome, launch.NeedsApproval)
+	}
 }
 
 func (u *user) approve(id string) {

@@ -82,7 +82,8 @@ func (c *call) startJob(script launch.Script, options launch.Options) (*sdk.Call
 		return nil, err
 	}
 	const mostShown = 100
-	id := jobs.add(jobKind, c.host.Agent, &job{started, redact.Printable(redact.Excerpt(script.Text, mostShown)), options.Timeout})
+	id := jobs.newID(jobKind)
+	jobs.add(id, c.host.Agent, &job{started, redact.Printable(redact.Excerpt(script.Text, mostShown)), options.Timeout})
 	return answer("started background job "+id, jobReport{JobID: id, Status: jobRunning, Result: started.Status()}), nil
 }
 

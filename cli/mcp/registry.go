@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // A registry names the jobs or the terminals of a server. Each belongs to an agent, and other
 // agents do not see it. The zero value is ready, and is safe for concurrent use.
 type registry[Item io.Closer] struct {
+	issued  atomic.Int64
 	mutex   sync.Mutex
-	issued  int
 	entries []entry[Item] // oldest first
 
 	// opening is held while an item is counted against its limit, started and added.
@@ -26,14 +26,15 @@ type entry[Item any] struct {
 	item      Item
 }
 
-// add returns the item's id. No id is used twice.
-func (r *registry[Item]) add(kind, agent string, item Item) string {
+// newID never returns an id twice.
+func (r *registry[Item]) newID(prefix string) string {
+	return fmt.Sprint(prefix, "-", r.issued.Add(1))
+}
+
+func (r *registry[Item]) add(id, agent string, item Item) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.issued++
-	id := kind + "-" + strconv.Itoa(r.issued)
 	r.entries = append(r.entries, entry[Item]{id, agent, item})
-	return id
 }
 
 func (r *registry[Item]) of(agent string) []entry[Item] {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"shellgate/audit/guard"
 	"shellgate/internal/config"
 	"shellgate/launch"
 )
@@ -20,8 +20,9 @@ const (
 
 type terminal struct {
 	*launch.Terminal
-	sandbox launch.SandboxMode // as the host asked for it
-	turn    chan struct{}      // holds a token while a call uses the terminal
+	sandbox  launch.SandboxMode // as the host asked for it
+	turn     chan struct{}      // holds a token while a call uses the terminal
+	viewFile string             // see terminalView
 }
 
 // terminalReport is a terminal's status, with the output that is new.
@@ -57,8 +58,11 @@ func (c *call) terminalOpen(ctx context.Context, arguments terminalOpenArguments
 	if err != nil {
 		return nil, err
 	}
-	id := terminals.add(terminalKind, c.host.Agent, &terminal{opened, c.host.Sandbox.Mode, make(chan struct{}, 1)})
-	status := opened.Status()
+	// The hook tells the terminals of two servers apart by their ids.
+	id := terminals.newID(fmt.Sprint(terminalKind, "-", os.Getpid()))
+	t, status := &terminal{opened, c.host.Sandbox.Mode, make(chan struct{}, 1), c.viewFile(id)}, opened.Status()
+	t.share(status)
+	terminals.add(id, c.host.Agent, t)
 	status.ExitCode = nil
 	text := fmt.Sprintf("opened %s (%s) in %s", id, status.Shell.Dialect, status.Dir)
 	return answer(text, terminalReport{TerminalID: id, TerminalStatus: status, Notes: []string{}}), nil
@@ -131,18 +135,15 @@ func (c *call) typeInto(ctx context.Context, t *terminal, input string) error {
 	if status.State == launch.TerminalClosed {
 		return errors.New("the terminal's shell has exited, so nothing was typed; close it, and open another")
 	}
-	if _, err := c.locate(ctx, status.Dir); err != nil {
-		return err
+	view := viewOf(status)
+	ruling, err := c.judgeInput(ctx, view, input)
+	if err == nil {
+		err = c.authorize(ctx, ruling)
 	}
-	running := status.State == launch.TerminalRunning
-	err := c.authorize(ctx, ruling{
-		decision: c.guard().Script(ctx, guard.Script{Dialect: status.Shell.Dialect, Text: input, Dir: status.Dir, Typed: running, Continues: true}),
-		subject:  guard.Call{Tool: string(status.Shell.Dialect) + " terminal", Dir: status.Dir, Input: input},
-	})
 	switch {
 	case err != nil:
 		return err
-	case running:
+	case view.Running:
 		return t.Answer(input)
 	default:
 		return t.Run(input)
@@ -165,6 +166,7 @@ func (c *call) terminalClose(_ context.Context, arguments terminalCloseArguments
 // reportTerminal also forgets a terminal that has closed, since it has nothing more to tell.
 func (c *call) reportTerminal(id string, t *terminal) *sdk.CallToolResult {
 	status, output, notes := t.Take()
+	t.share(status)
 	if status.State == launch.TerminalClosed {
 		if err := c.server.terminals.closeOne(id); err != nil {
 			notes = append(notes, fmt.Sprintf("not every process could be ended: %v", err))

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	runTool = "run"
-	gitTool = "git"
+	runTool          = "run"
+	gitTool          = "git"
+	terminalSendTool = "terminal_send"
 )
 
 // A catalog keeps the tools' descriptions in step with the settings.
@@ -54,7 +55,7 @@ func (s *Server) publishTools(settings *config.Settings) {
 	addTool(s, "job_list", "Lists the background jobs.", reading, (*call).jobList)
 	addTool(s, "job_kill", "Ends a background job with all its processes, and returns its last output.", nil, (*call).jobKill)
 	addTool(s, "terminal_open", described.terminal, nil, (*call).terminalOpen)
-	addTool(s, "terminal_send", "Runs a command in a terminal, or types to the program that is running there. "+
+	addTool(s, terminalSendTool, "Runs a command in a terminal, or types to the program that is running there. "+
 		fmt.Sprintf("Returns the new output when the command ends or seems to wait for input, by default after at most %s.", usualWait),
 		nil, (*call).terminalSend)
 	addTool(s, "terminal_close", "Closes a terminal, and ends all its processes.", nil, (*call).terminalClose)
