@@ -9,6 +9,7 @@ import (
 	"shellgate/audit/guard"
 	"shellgate/audit/hostcall"
 	"shellgate/discover"
+	"shellgate/internal/config"
 	"shellgate/internal/hosts"
 )
 
@@ -19,7 +20,7 @@ type hookCmd struct {
 // Run answers with JSON and exit code 0 whatever happens: hosts run a call whose hook fails.
 func (c hookCmd) Run(a *app) error {
 	host, err := hosts.Named(c.Host)
-	if err != nil || a.env.Get("SHELLGATE_DISABLED") == "1" {
+	if err != nil || config.Disabled(a.env) {
 		return err
 	}
 	ruling, err := a.ruleOnHook(host)
