@@ -22,6 +22,7 @@ import (
 type app struct {
 	env                   environ.Env
 	stdin, stdout, stderr *os.File
+	printErr              error // of printf
 	cleanups              []func()
 	catching              sync.WaitGroup // done once signals are caught
 }
@@ -54,6 +55,16 @@ func (a *app) launcherWith(settings *config.Settings) *launch.Launcher {
 	})
 	a.cleanups = append(a.cleanups, log.Close)
 	return &launch.Launcher{Settings: settings, Machine: a.machine(), Journal: log}
+}
+
+// printf writes results. After a failure it writes no more, and the command ends with that error.
+func (a *app) printf(format string, args ...any) {
+	if a.printErr != nil {
+		return
+	}
+	if _, err := fmt.Fprintf(a.stdout, format, args...); err != nil {
+		a.printErr = fmt.Errorf("write the result: %w", err)
+	}
 }
 
 // warn prints a message, which may quote a repository, without its terminal escapes.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -91,22 +90,22 @@ func (c *auditCmd) print(a *app, reports []*audit.Report) {
 		if c.Recursive && len(reports) > 1 && report.Status == audit.StatusClean {
 			continue
 		}
-		fmt.Fprintf(a.stdout, "%s: %s\n", a.paint(redact.Printable(report.Path), color.Bold), describeStatus(a, report))
+		a.printf("%s: %s\n", a.paint(redact.Printable(report.Path), color.Bold), describeStatus(a, report))
 		for _, finding := range report.Findings {
-			printFinding(a, a.stdout, report.Path, finding)
+			printFinding(a, report.Path, finding)
 		}
 		for _, note := range report.Notes {
-			fmt.Fprintf(a.stdout, "  note: %s is a key that shellgate does not know (%s)\n",
+			a.printf("  note: %s is a key that shellgate does not know (%s)\n",
 				redact.Printable(note.Key), shortPath(report.Path, note.Origin))
 		}
 	}
 	count := countStatuses(reports)
 	if len(reports) > 1 {
-		fmt.Fprintf(a.stdout, "\n%d audited: %d clean, %d with findings, %d failed\n", len(reports)-count[audit.StatusNotRepository],
+		a.printf("\n%d audited: %d clean, %d with findings, %d failed\n", len(reports)-count[audit.StatusNotRepository],
 			count[audit.StatusClean], count[audit.StatusFindings], count[audit.StatusFailed])
 	}
 	if count[audit.StatusFindings] > 0 {
-		fmt.Fprintln(a.stdout, "\n`shellgate git` keeps these from taking effect. Remove them, or approve them with `shellgate trust`.")
+		a.printf("\n`shellgate git` keeps these from taking effect. Remove them, or approve them with `shellgate trust`.\n")
 	}
 }
 
@@ -130,7 +129,7 @@ func countFindings(n int) string {
 	return fmt.Sprintf("%d findings", n)
 }
 
-func printFinding(a *app, out io.Writer, root string, finding audit.Finding) {
+func printFinding(a *app, root string, finding audit.Finding) {
 	title, state := finding.Key+" = "+finding.Value, string(finding.Handling)
 	if finding.Rule == audit.RuleHookFile {
 		title = finding.Key
@@ -142,7 +141,7 @@ func printFinding(a *app, out io.Writer, root string, finding audit.Finding) {
 	if finding.Dormant {
 		where += ", an include that is not in force now"
 	}
-	fmt.Fprintf(out, "  %s\n      %s; %s; in %s\n", a.paint(redact.Printable(title), color.FgCyan), finding.Effect, state, where)
+	a.printf("  %s\n      %s; %s; in %s\n", a.paint(redact.Printable(title), color.FgCyan), finding.Effect, state, where)
 }
 
 // shortPath names a file from the repository's top, if it is inside.

@@ -39,6 +39,7 @@ func Main(args, env []string, streams Streams) int {
 	a := &app{env: environ.New(env), stdin: streams.In, stdout: streams.Out, stderr: streams.Err}
 	defer a.close()
 	onFailure, err := a.dispatch(args)
+	err = cmp.Or(a.printErr, err)
 	if err == nil {
 		return 0
 	}
@@ -59,7 +60,7 @@ func (a *app) dispatch(args []string) (onFailure exitCode, err error) {
 		return exitNotRun, a.dropIn(call)
 	}
 	if len(args) == 0 {
-		printOverview(a.stderr)
+		fmt.Fprint(a.stderr, overview())
 		return exitNoVerdict, exitNoVerdict
 	}
 	switch args[0] {
@@ -72,7 +73,7 @@ func (a *app) dispatch(args []string) (onFailure exitCode, err error) {
 		if len(args) > 1 {
 			return a.dispatch(append(args[1:], "--help"))
 		}
-		printOverview(a.stdout)
+		a.printf("%s", overview())
 		return exitNoVerdict, nil
 	}
 	entry, err := findCommand(args[0])

@@ -86,17 +86,17 @@ func (d *discovery) print(a *app) {
 	for _, dialect := range config.Dialects() {
 		name := a.paint(fmt.Sprintf("%-4s", dialect), color.Bold)
 		if i := slices.IndexFunc(d.Shells, func(s discover.Shell) bool { return s.Dialect == dialect }); i < 0 {
-			fmt.Fprintf(a.stdout, "%s  %s\n", name, a.paint("not found", color.FgYellow))
+			a.printf("%s  %s\n", name, a.paint("not found", color.FgYellow))
 		} else {
 			shell := d.Shells[i]
-			fmt.Fprintf(a.stdout, "%s  %s (%s)\n", name, a.paint(redact.Printable(shell.Path), color.FgGreen), shell.Source)
+			a.printf("%s  %s (%s)\n", name, a.paint(redact.Printable(shell.Path), color.FgGreen), shell.Source)
 			for _, entry := range shell.PathEntries {
-				fmt.Fprintf(a.stdout, "      PATH %s\n", redact.Printable(entry))
+				a.printf("      PATH %s\n", redact.Printable(entry))
 			}
 		}
 		for _, lost := range d.Rejected {
 			if lost.Dialect == dialect {
-				fmt.Fprintf(a.stdout, "      not  %s\n", redact.Printable(lost.Path+": "+lost.Reason))
+				a.printf("      not  %s\n", redact.Printable(lost.Path+": "+lost.Reason))
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -112,7 +111,7 @@ func (a *app) runCommand(entry commandEntry, args []string) error {
 	return called.Run(a)
 }
 
-func printOverview(out io.Writer) {
+func overview() string {
 	var text strings.Builder
 	text.WriteString("Usage: shellgate COMMAND [FLAGS]\n       shellgate -c SCRIPT [NAME [ARG...]]   (in place of bash -c)\n\n" +
 		"Runs commands for AI coding agents: in the right shell, exactly, and safely.\n\nCommands:\n")
@@ -121,5 +120,5 @@ func printOverview(out io.Writer) {
 		fmt.Fprintf(table, "  %s\t%s\n", entry.name, entry.summary)
 	}
 	_ = table.Flush() // into memory
-	fmt.Fprintf(out, "%s\nExample:\n  shellgate run 'echo hello'\n\n`shellgate COMMAND --help` gives a command's flags, and `shellgate --version` the version.\n", &text)
+	return fmt.Sprintf("%s\nExample:\n  shellgate run 'echo hello'\n\n`shellgate COMMAND --help` gives a command's flags, and `shellgate --version` the version.\n", &text)
 }

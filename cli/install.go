@@ -94,12 +94,12 @@ func (c *installCmd) chooseSandbox(a *app, settings *config.Settings) error {
 	if err != nil || c.Sandbox == "" && chosen.Source != "default" {
 		return err
 	}
-	fmt.Fprint(a.stdout, sandboxTrade+"\n")
+	a.printf("%s\n", sandboxTrade)
 	if c.Sandbox != "" || c.DryRun {
 		return nil
 	}
 	if isTerminal(a.stdin) {
-		fmt.Fprint(a.stdout, "escalate or unconfined? ")
+		a.printf("escalate or unconfined? ")
 		answer, _ := bufio.NewReader(a.stdin).ReadString('\n') // no line is no choice
 		c.Sandbox = strings.ToLower(strings.TrimSpace(answer))
 	}

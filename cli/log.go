@@ -60,7 +60,7 @@ func (c *logCmd) Run(a *app) error {
 	}
 	const mostListed = 10
 	heading := fmt.Sprintf("Entered and never left (%d): still running, or their process was killed", len(unfinished))
-	fmt.Fprintf(a.stdout, "\n%s\n", a.paint(heading, color.Bold))
+	a.printf("\n%s\n", a.paint(heading, color.Bold))
 	return c.showLast(a, mostListed, unfinished)
 }
 

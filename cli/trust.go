@@ -42,7 +42,7 @@ func (c *trustCmd) Run(a *app) error {
 	case audit.StatusNotRepository:
 		return fmt.Errorf("%s is not in a repository; name a folder that is", report.Path)
 	case audit.StatusClean:
-		fmt.Fprintf(a.stdout, "%s has nothing that needs trust\n", redact.Printable(report.Path))
+		a.printf("%s has nothing that needs trust\n", redact.Printable(report.Path))
 		return nil
 	default:
 		return c.approve(ctx, a, auditor, report)
@@ -59,7 +59,7 @@ func (c *trustCmd) approve(ctx context.Context, a *app, auditor *audit.Auditor, 
 	if err := auditor.Trust(ctx, report); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stdout, "trusted %s; a change to any of them withdraws that\n", countFindings(len(report.Untrusted())))
+	a.printf("trusted %s; a change to any of them withdraws that\n", countFindings(len(report.Untrusted())))
 	return nil
 }
 
@@ -80,10 +80,10 @@ func (c *trustCmd) confirm(a *app) error {
 }
 
 func showUntrusted(a *app, report *audit.Report) error {
-	fmt.Fprintf(a.stdout, "%s: %s\n", redact.Printable(report.Path), describeStatus(a, report))
+	a.printf("%s: %s\n", redact.Printable(report.Path), describeStatus(a, report))
 	var files []string
 	for _, finding := range report.Untrusted() {
-		printFinding(a, a.stdout, report.Path, finding)
+		printFinding(a, report.Path, finding)
 		files = append(files, finding.Files...)
 	}
 	slices.Sort(files)
@@ -95,14 +95,14 @@ func showUntrusted(a *app, report *audit.Report) error {
 		}
 		name := shortPath(report.Path, path)
 		if first, repeated := firstWith[content]; repeated {
-			fmt.Fprintf(a.stdout, "%s: the same as %s\n", name, first)
+			a.printf("%s: the same as %s\n", name, first)
 			continue
 		}
 		firstWith[content] = name
-		fmt.Fprintf(a.stdout, "\n%s:\n%s", name, content)
+		a.printf("\n%s:\n%s", name, content)
 	}
-	fmt.Fprintln(a.stdout)
-	return nil
+	a.printf("\n")
+	return a.printErr // what was not shown must not be trusted
 }
 
 // scriptForReview returns a file's lines in a form that cannot hide any of them.
@@ -137,7 +137,7 @@ func listTrust(a *app, auditor *audit.Auditor) error {
 			keys = append(keys, approval.Key)
 		}
 		slices.Sort(keys)
-		fmt.Fprintf(a.stdout, "%s (%s)\n  %s\n", redact.Printable(trust.GitDir), trust.Approved.Format(time.DateOnly),
+		a.printf("%s (%s)\n  %s\n", redact.Printable(trust.GitDir), trust.Approved.Format(time.DateOnly),
 			redact.Printable(strings.Join(slices.Compact(keys), ", ")))
 	}
 	if err == nil && len(all) == 0 {
@@ -152,7 +152,7 @@ func revokeTrust(ctx context.Context, a *app, auditor *audit.Auditor, dir string
 		return err
 	}
 	for _, trust := range revoked {
-		fmt.Fprintf(a.stdout, "revoked %s\n", redact.Printable(trust.GitDir))
+		a.printf("revoked %s\n", redact.Printable(trust.GitDir))
 	}
 	if len(revoked) == 0 {
 		a.warn("nothing was trusted in " + dir)
