@@ -406,7 +406,7 @@ function presentResult(args, { content, isError }) {
 }
 
 export function apply(ctx, { program }) {
-  if (process.env.SHELLGATE_DISABLED === "1") return;
+  if (/^(1|true)$/i.test(process.env.SHELLGATE_DISABLED)) return;
   const server = new Server(program);
   const attachments = new Map();
   const attachmentOf = (agent) => {
