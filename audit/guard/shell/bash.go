@@ -53,10 +53,11 @@ func (w *walker) bash(text string) {
 // unreadDocument returns the last here-document in stmt whose text the parser has not reached.
 func (w *walker) unreadDocument(stmt *syntax.Stmt) (unread *syntax.Redirect) {
 	w.walkSyntax(stmt, func(node syntax.Node) bool {
-		if r, ok := node.(*syntax.Redirect); ok && r.Hdoc == nil && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) {
+		r, ok := node.(*syntax.Redirect)
+		if ok && r.Hdoc == nil && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) {
 			unread = r
 		}
-		return true
+		return !ok || r.Hdoc == nil // a document that has been read has none inside it that has not
 	})
 	return unread
 }
