@@ -29,15 +29,13 @@ func (c *approveCmd) Run(a *app) error {
 	}
 	launcher.Journal.Enter(journal.Guard, request.Input).Exit(journal.Outcome{Status: "approved", Reason: request.Reason})
 
-	var text strings.Builder
-	fmt.Fprintf(&text, "approved once, for the next %.0f minutes; have the agent repeat the call\n", guard.ApprovalLifetime.Minutes())
+	a.printf("approved once, for the next %.0f minutes; have the agent repeat the call\n", guard.ApprovalLifetime.Minutes())
 	for _, field := range [...][2]string{{"tool", request.Tool}, {"in", request.Dir}, {"call", request.Input}, {"asked", request.Reason}} {
 		label := field[0]
 		for line := range strings.Lines(field[1]) {
-			fmt.Fprintf(&text, "  %-5s  %s\n", label, redact.Printable(strings.TrimRight(line, "\r\n")))
+			a.printf("  %-5s  %s\n", label, redact.Printable(strings.TrimRight(line, "\r\n")))
 			label = ""
 		}
 	}
-	_, err = fmt.Fprint(a.stdout, text.String())
-	return err
+	return nil
 }

@@ -65,10 +65,11 @@ func (a *app) dispatch(args []string) (onFailure exitCode, err error) {
 	}
 	switch args[0] {
 	case "--version", "version":
-		_, err := fmt.Fprintln(a.stdout, "shellgate", Version())
-		return exitNoVerdict, err
+		a.printf("shellgate %s\n", Version())
+		return exitNoVerdict, nil
 	case completeCommand:
-		return exitNoVerdict, a.complete(args[1:])
+		a.complete(args[1:])
+		return exitNoVerdict, nil
 	case "-h", "--help", "help":
 		if len(args) > 1 {
 			return a.dispatch(append(args[1:], "--help"))

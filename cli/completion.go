@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -44,20 +43,17 @@ if [[ $funcstack[1] == _shellgate ]]; then _shellgate; else compdef _shellgate s
   shellgate complete @before | Where-Object { $_.StartsWith($word) }
 }`
 	}
-	_, err := fmt.Fprintln(a.stdout, script)
-	return err
+	a.printf("%s\n", script)
+	return nil
 }
 
 // completeCommand is the hidden command that prints what may follow its arguments.
 const completeCommand = "complete"
 
-func (a *app) complete(words []string) error {
+func (a *app) complete(words []string) {
 	for _, word := range completions(words) {
-		if _, err := fmt.Fprintln(a.stdout, word); err != nil {
-			return err
-		}
+		a.printf("%s\n", word)
 	}
-	return nil
 }
 
 func completions(words []string) (choices []string) {

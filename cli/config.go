@@ -67,8 +67,8 @@ func (c *configGetCmd) Run(a *app) error {
 			return err
 		}
 	}
-	_, err = fmt.Fprintln(a.stdout, text)
-	return err
+	a.printf("%s\n", text)
+	return nil
 }
 
 type configSetCmd struct {
@@ -116,8 +116,8 @@ func scanForDialect(ctx context.Context, a *app, settings *config.Settings) erro
 		a.warn(fmt.Sprintf("saved, but %v", err))
 		return nil
 	}
-	_, err = fmt.Fprintf(a.stdout, "%s: %s\n", dialect, redact.Printable(shell.Path))
-	return err
+	a.printf("%s: %s\n", dialect, redact.Printable(shell.Path))
+	return nil
 }
 
 type configUnsetCmd struct {
@@ -139,6 +139,6 @@ func (configPathCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(a.stdout, paths.Settings)
-	return err
+	a.printf("%s\n", paths.Settings)
+	return nil
 }

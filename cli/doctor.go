@@ -60,7 +60,7 @@ func (c *doctorCmd) Run(a *app) error {
 	if c.JSON {
 		err = printJSON(a, report)
 	} else {
-		_, err = fmt.Fprint(a.stdout, c.render(a, report, time.Since(began)))
+		a.printf("%s", c.render(a, report, time.Since(began)))
 	}
 	if err == nil && slices.ContainsFunc(results, func(r doctor.Result) bool { return r.Status == doctor.StatusFail }) {
 		return exitFinding

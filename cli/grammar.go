@@ -98,8 +98,8 @@ func (a *app) runCommand(entry commandEntry, args []string) error {
 		if err := call.PrintUsage(false); err != nil {
 			return err
 		}
-		_, err := fmt.Fprintf(a.stdout, "\nExample:\n  shellgate %s %s\n", entry.name, entry.example)
-		return err
+		a.printf("\nExample:\n  shellgate %s %s\n", entry.name, entry.example)
+		return nil
 	}
 	called, err := bind(call)
 	if err != nil {

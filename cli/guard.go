@@ -39,7 +39,7 @@ func (c *guardCmd) Run(a *app) error {
 	if c.JSON {
 		err = printJSON(a, decision)
 	} else {
-		err = a.printDecision(decision)
+		a.printDecision(decision)
 	}
 	if err == nil && decision.Verdict != guard.Allow {
 		return exitFinding
@@ -47,14 +47,12 @@ func (c *guardCmd) Run(a *app) error {
 	return err
 }
 
-func (a *app) printDecision(decision guard.Decision) error {
+func (a *app) printDecision(decision guard.Decision) {
 	colours := map[guard.Verdict]color.Attribute{guard.Allow: color.FgGreen, guard.Ask: color.FgYellow, guard.Deny: color.FgRed}
-	lines := []string{a.paint(string(decision.Verdict), color.Bold, colours[decision.Verdict])}
+	a.printf("%s\n", a.paint(string(decision.Verdict), color.Bold, colours[decision.Verdict]))
 	for _, reason := range decision.Reasons {
-		lines = append(lines, fmt.Sprintf("  %s: %s", reason.Rule, reason.Message))
+		a.printf("  %s: %s\n", reason.Rule, reason.Message)
 	}
-	_, err := fmt.Fprintln(a.stdout, strings.Join(lines, "\n"))
-	return err
 }
 
 // newGuard returns a guard on the launcher's machine.

@@ -66,8 +66,8 @@ func (c *installCmd) Run(a *app) error {
 	}
 	check := doctor.CheckHost(ctx, launcher, host)
 	if check.Status == doctor.StatusOK {
-		_, err = fmt.Fprintf(a.stdout, "%s\nnext: %s\n", check.Message, host.Activation)
-		return err
+		a.printf("%s\nnext: %s\n", check.Message, host.Activation)
+		return nil
 	}
 	a.warn(check.Message + "\n" + check.Fix)
 	if check.Status == doctor.StatusWarn {
@@ -123,8 +123,8 @@ func (c *uninstallCmd) Run(a *app) error {
 	if err != nil || !changed {
 		return err
 	}
-	_, err = fmt.Fprintf(a.stdout, "next: restart %s\n", host.Title)
-	return err
+	a.printf("next: restart %s\n", host.Title)
+	return nil
 }
 
 func (f hostFlags) locate(a *app, paths config.Paths) (hosts.Host, hosts.Setup, error) {
@@ -164,11 +164,9 @@ func (f hostFlags) report(a *app, plan *hosts.Plan) error {
 	}
 	for line := range strings.Lines(cmp.Or(report.String(), "nothing to change")) {
 		line = strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")
-		if _, err := fmt.Fprintln(a.stdout, redact.Printable(line)); err != nil {
-			return err
-		}
+		a.printf("%s\n", redact.Printable(line))
 	}
-	return nil
+	return a.printErr
 }
 
 func (f hostFlags) describe(change hosts.Change) string {

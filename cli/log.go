@@ -78,14 +78,14 @@ func (c *logCmd) show(a *app, entry journal.Entry) error {
 		return json.NewEncoder(a.stdout).Encode(entry)
 	}
 	if entry.Event == journal.EventUnreadable {
-		_, err := fmt.Fprintln(a.stdout, a.paint("(a line that is damaged, or from a newer shellgate)", color.Faint))
-		return err
+		a.printf("%s\n", a.paint("(a line that is damaged, or from a newer shellgate)", color.Faint))
+		return a.printErr
 	}
 	line := fmt.Sprintf("%-9s %-8s %-5s %s", entry.Event, entry.ID, entry.Kind, entry.Command)
 	state, colour := describeLogEntry(entry)
-	_, err := fmt.Fprintf(a.stdout, "%s  %s  %s\n", a.paint(entry.Time.Local().Format(time.DateTime+".000"), color.Faint),
+	a.printf("%s  %s  %s\n", a.paint(entry.Time.Local().Format(time.DateTime+".000"), color.Faint),
 		redact.Printable(strings.TrimRight(line, " ")), a.paint(redact.Printable("["+state+"]"), colour))
-	return err
+	return a.printErr // ends --follow
 }
 
 func describeLogEntry(entry journal.Entry) (string, color.Attribute) {

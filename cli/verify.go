@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"shellgate/internal/config"
 	"shellgate/verify"
@@ -76,12 +75,10 @@ func (c *verifyCmd) list(a *app) error {
 	if c.JSON {
 		return printJSON(a, map[string][]verify.ID{"checks": ids})
 	}
-	var text strings.Builder
 	for _, id := range ids {
-		fmt.Fprintln(&text, id)
+		a.printf("%s\n", id)
 	}
-	_, err = a.stdout.WriteString(text.String())
-	return err
+	return nil
 }
 
 type verifyHelperCmd struct {
