@@ -51,11 +51,12 @@ type Decision struct {
 	Reasons []Reason `json:"reasons"`
 }
 
-func allowed() Decision { return Decision{Verdict: Allow, Reasons: []Reason{}} }
+// Allowed returns a decision without objections. Its reasons encode as an empty list.
+func Allowed() Decision { return Decision{Verdict: Allow, Reasons: []Reason{}} }
 
 // Join returns the stricter of two decisions, with the reasons of both.
 func (d Decision) Join(other Decision) Decision {
-	joined := allowed()
+	joined := Allowed()
 	for _, part := range [...]Decision{d, other} {
 		if part.Verdict.severity() > joined.Verdict.severity() {
 			joined.Verdict = part.Verdict

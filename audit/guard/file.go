@@ -76,7 +76,7 @@ func (j *judge) writtenScript(path string, access FileAccess) {
 	}
 	whole, fragments := j.edited(path, access)
 	before := j.decision
-	j.decision = allowed()
+	j.decision = Allowed()
 	j.walk(shell.Script{Dialect: dialect, Text: whole, Dir: j.dir, Path: path})
 	if len(access.Edits) > 0 {
 		j.forgetOldDenials(shell.Script{Dialect: dialect, Dir: j.dir, Path: path})
@@ -104,7 +104,7 @@ func (j *judge) forgetOldDenials(script shell.Script) {
 	if script.Text, err = shell.ReadText(script.Path, MaxScriptBytes); err != nil {
 		return
 	}
-	j.decision = allowed()
+	j.decision = Allowed()
 	clear(j.checkedGit)
 	j.walk(script)
 	found.Reasons = slices.DeleteFunc(found.Reasons, func(reason Reason) bool { return slices.Contains(j.decision.Reasons, reason) })

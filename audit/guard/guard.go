@@ -66,7 +66,7 @@ func (g *Guard) Script(ctx context.Context, script Script) Decision {
 // decide runs the rules and logs the verdict.
 func (g *Guard) decide(ctx context.Context, subject, dir string, rules func(*judge)) (decision Decision) {
 	if !g.Settings.Enabled {
-		return allowed()
+		return Allowed()
 	}
 	call := g.Journal.Enter(journal.Guard, subject)
 	j := newJudge(ctx, g, dir)

@@ -28,7 +28,7 @@ type judge struct {
 
 func newJudge(ctx context.Context, g *Guard, dir string) *judge {
 	j := &judge{
-		Guard: g, ctx: ctx, decision: allowed(),
+		Guard: g, ctx: ctx, decision: Allowed(),
 		system: &shell.System{
 			Windows:   g.Machine.Windows(),
 			FoldsCase: g.Machine.Windows() || g.Machine.OS == "darwin",

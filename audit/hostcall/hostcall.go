@@ -25,7 +25,7 @@ func NewRuling(decision guard.Decision, subject guard.Call) Ruling {
 
 // Judge returns the strictest verdict on all that the call would do.
 func Judge(ctx context.Context, g *guard.Guard, call hosts.Call) Ruling {
-	decision := guard.Decision{Verdict: guard.Allow}
+	decision := guard.Allowed()
 	if call.Script != nil {
 		decision = g.Script(ctx, guard.Script{Dialect: call.Script.Dialect, Text: call.Script.Text, Dir: call.Dir})
 	}

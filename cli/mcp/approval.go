@@ -122,9 +122,7 @@ func (c *call) preview(ctx context.Context, tool string, arguments json.RawMessa
 	return noObjection(), nil
 }
 
-func noObjection() ruling {
-	return ruling{decision: guard.Decision{Verdict: guard.Allow, Reasons: []guard.Reason{}}}
-}
+func noObjection() ruling { return ruling{decision: guard.Allowed()} }
 
 func previewWith[Arguments any](ctx context.Context, c *call, raw json.RawMessage, judge func(*call, context.Context, Arguments) (ruling, error)) (ruling, error) {
 	arguments, err := decodeArguments[Arguments](raw)

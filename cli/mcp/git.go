@@ -65,7 +65,7 @@ func (c *call) ruleOnGit(ctx context.Context, request gitgate.Request) ruling {
 	decision := guard.Decision{Verdict: guard.Deny, Reasons: []guard.Reason{{Rule: ruleGit, Message: checked.Reason}}}
 	switch {
 	case checked.Permission == config.Allow:
-		decision = guard.Decision{Verdict: guard.Allow, Reasons: []guard.Reason{}}
+		decision = guard.Allowed()
 	case checked.Permission == config.Ask && len(checked.Untrusted) == 0: // findings need trust, which a yes does not give
 		decision.Verdict = guard.Ask
 	}
