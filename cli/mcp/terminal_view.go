@@ -44,9 +44,12 @@ func (t *terminal) Close() error {
 
 // judgeSharedTerminal allows what it cannot judge, since the server judges each input again.
 func (c *call) judgeSharedTerminal(ctx context.Context, arguments terminalSendArguments) (ruling, error) {
+	if arguments.Input == nil || arguments.Interrupt {
+		return noObjection(), nil
+	}
 	data, err := os.ReadFile(c.viewFile(arguments.TerminalID))
 	var view terminalView
-	if err != nil || json.Unmarshal(data, &view) != nil || arguments.Input == nil || arguments.Interrupt {
+	if err != nil || json.Unmarshal(data, &view) != nil {
 		return noObjection(), nil //nolint:nilerr // as above
 	}
 	return c.judgeInput(ctx, view, *arguments.Input)
