@@ -140,7 +140,7 @@ func (p *plan) describe(untrusted []audit.Finding) (list, advice string) {
 	if relation := untrusted[0].Repository.Relation; relation&(audit.Remote|audit.Stray) == 0 {
 		root = p.survey.Main.Root()
 	}
-	return list, fmt.Sprintf("ask the user to review it with `shellgate trust %s`", strings.TrimPrefix(CommandLine([]string{root}), "git "))
+	return list, fmt.Sprintf("ask the user to review it with `shellgate trust %s`", asTyped(root))
 }
 
 // switchedOffNotes explains a failed connection that the repository's own ssh command or credential helper might have made.

@@ -133,10 +133,15 @@ func (g *Gate) run(ctx context.Context, request Request, options launch.Options)
 func CommandLine(args []string) string {
 	words := []string{"git"}
 	for _, arg := range args {
-		if arg == "" || strings.ContainsAny(arg, " \t\n\"'\\$`&|;<>()*?[]{}#!") {
-			arg = quote.Bash(arg)
-		}
-		words = append(words, arg)
+		words = append(words, asTyped(arg))
 	}
 	return strings.Join(words, " ")
+}
+
+// asTyped quotes a word only where a person would have to.
+func asTyped(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t\n\"'\\$`&|;<>()*?[]{}#!") {
+		return quote.Bash(word)
+	}
+	return word
 }
