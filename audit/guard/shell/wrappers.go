@@ -165,7 +165,7 @@ func (w *walker) wsl(p parsed) {
 func (w *walker) shellgate(args []string) {
 	verb, rest := shiftWord(args)
 	switch {
-	case isOption(verb) && leadingOptions(args, "o O").has("c"):
+	case leadingOptions(args, "o O").has("c"):
 		w.startBash(args)
 	case verb == "watch":
 		w.runInner(allOptions(rest, "url interval timeout stalls grace").operands)
