@@ -41,17 +41,25 @@ func TestUsersSigningKeepsWorking(t *testing.T) {
 	w.wantText(w.run("r", "log -1 --format=%G?"), "G")
 }
 
+// serveLocally is the body of a script that stands in for ssh: it runs the remote command here.
+const serveLocally = "for last; do :; done\neval \"git ${last#git-}\"\n"
+
+// addSSHOrigin adds an origin that only such a script can reach.
+func (w world) addSSHOrigin() {
+	w.addOrigin()
+	w.Git("r", "remote", "set-url", "origin", "example.invalid:"+w.Slashed("origin.git"))
+	w.Git(".", "config", "--global", "ssh.variant", "ssh")
+}
+
 func TestUsersSSHKeepsWorking(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.addOrigin()
-	w.Git("r", "remote", "set-url", "origin", "example.invalid:"+w.Slashed("origin.git"))
+	w.addSSHOrigin()
 	w.Git("r", "config", "core.sshCommand", "the-repositorys")
 	ssh := func(name string) string {
-		w.Write("../home/my "+name, w.Script(name)+"for last; do :; done\neval \"git ${last#git-}\"\n")
+		w.Write("../home/my "+name, w.Script(name)+serveLocally)
 		return w.Slashed("../home/my " + name)
 	}
-	w.Git(".", "config", "--global", "ssh.variant", "ssh")
 	for _, c := range []struct {
 		name   string
 		choose func(program string)
@@ -69,11 +77,9 @@ func TestUsersSSHKeepsWorking(t *testing.T) {
 func TestFailedConnectionNamesWhatWasSwitchedOff(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.addOrigin()
-	w.Git("r", "remote", "set-url", "origin", "example.invalid:"+w.Slashed("origin.git"))
+	w.addSSHOrigin()
 	w.Write("../home/wrong-key", "#!/bin/sh\nexit 255\n")
-	w.Write("../home/right-key", "#!/bin/sh\nfor last; do :; done\neval \"git ${last#git-}\"\n")
-	w.Git(".", "config", "--global", "ssh.variant", "ssh")
+	w.Write("../home/right-key", "#!/bin/sh\n"+serveLocally)
 	w.Git(".", "config", "--global", "core.sshCommand", quote.BashPath(w.Path("../home/wrong-key")))
 	w.Git("r", "config", "core.sshCommand", quote.BashPath(w.Path("../home/right-key")))
 	w.plain("r", "fetch origin")

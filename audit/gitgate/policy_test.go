@@ -2,7 +2,7 @@ package gitgate
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"net"
 	"os"
 	"strings"
@@ -11,6 +11,7 @@ import (
 
 	"shellgate/audit"
 	"shellgate/internal/config"
+	"shellgate/internal/proxyprobe/proxytest"
 	"shellgate/internal/testprog"
 	"shellgate/launch"
 )
@@ -229,11 +230,10 @@ func TestNetworkTimeout(t *testing.T) {
 func TestLocalRemoteNeedsNoProxy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	closed, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	w.Check(errors.Join(err, closed.Close()))
-	w.Settings.Proxy.Port, w.Settings.Proxy.ScanPorts = closed.Addr().(*net.TCPAddr).Port, nil
+	closed := proxytest.FreePort(t)
+	w.Settings.Proxy.Port, w.Settings.Proxy.ScanPorts = closed, nil
 	w.run(".", "clone r copy")
-	if result := w.start(w.request("r", "ls-remote git://"+closed.Addr().String()+"/r")); result.Outcome != launch.Refused {
+	if result := w.start(w.request("r", fmt.Sprintf("ls-remote git://127.0.0.1:%d/r", closed))); result.Outcome != launch.Refused {
 		t.Errorf("control: %s: %s%s", result.Outcome, result.Reason, result.Stderr.Text)
 	}
 }
