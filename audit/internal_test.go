@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"shellgate/internal/testprog"
 )
 
 func TestFileThatJustChangedIsNotCached(t *testing.T) {
@@ -122,4 +124,11 @@ func FuzzScanIndex(f *testing.F) {
 			t.Errorf("accepted %d of %d bytes", size, len(index))
 		}
 	})
+}
+
+func TestKernelFileIsNotRead(t *testing.T) {
+	t.Parallel()
+	if content, err := readFile(testprog.KernelFile(t), maxHookSize); err != nil || len(content) != 0 {
+		t.Errorf("got %q, %v", content, err)
+	}
 }

@@ -105,13 +105,14 @@ func readFile(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
-func openRegular(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
+func openRegular(path string) (io.ReadCloser, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
 		return nil, err
-	}
-	if !info.Mode().IsRegular() {
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() == 0: // as the kernel's files claim, and reading /proc/kmsg never returns
+		return io.NopCloser(strings.NewReader("")), nil
 	}
 	return os.Open(path)
 }

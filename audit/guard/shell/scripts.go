@@ -45,8 +45,11 @@ func ReadText(name string, limit int) (string, error) {
 	if !Local(name) {
 		return "", os.ErrNotExist
 	}
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+	switch info, err := os.Stat(name); {
+	case err != nil || !info.Mode().IsRegular():
 		return "", os.ErrNotExist
+	case info.Size() == 0: // as the kernel's files claim, and reading /proc/kmsg never returns
+		return "", nil
 	}
 	file, err := os.Open(name)
 	if err != nil {

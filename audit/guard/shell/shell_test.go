@@ -15,6 +15,7 @@ import (
 
 	"shellgate/internal/config"
 	"shellgate/internal/environ"
+	"shellgate/internal/testprog"
 )
 
 func describedSystem() *System {
@@ -185,5 +186,11 @@ func TestCancellation(t *testing.T) {
 	_, gaps := callsOf(ctx, describedSystem(), "p", Script{Dialect: config.Bash, Text: strings.Repeat("p\n", 10_000), Dir: "/work"})
 	if !errors.Is(errors.Join(gaps...), context.Canceled) {
 		t.Errorf("gaps %v, want the context's error", gaps)
+	}
+}
+
+func TestKernelFileIsNotRead(t *testing.T) {
+	if text, err := ReadText(testprog.KernelFile(t), headSize); err != nil || text != "" {
+		t.Errorf("got %q, %v", text, err)
 	}
 }
