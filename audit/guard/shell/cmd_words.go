@@ -116,7 +116,7 @@ func (b *batch) variable(reference string) string {
 		value = strings.ReplaceAll(b.w.dir(), "/", `\`)
 	case isDynamicCmdVariable(name):
 		value = Unknown
-	case name != "" && name[0] != ' ':
+	case isName(name):
 		value = b.w.expandVariable(strings.ToUpper(name), "%"+name+"%")
 	}
 	if !edited || value == "" {

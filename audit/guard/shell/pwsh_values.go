@@ -58,7 +58,7 @@ func (w *walker) psVariable(name string) string {
 // one such as $HOME, as PowerShell does after printing an error.
 func (w *walker) psSet(name, value string) {
 	key := psKey(name)
-	if key[0] != '$' {
+	if !strings.HasPrefix(key, "$") {
 		w.export(key, flatten(value))
 		return
 	}

@@ -21,6 +21,9 @@ const (
 	aliasPrefix    = " alias "
 )
 
+// isName tells a variable's name from the keys above, and from no name at all.
+func isName(key string) bool { return key != "" && key[0] != ' ' }
+
 // A variable holds every value that it may have at this point of the script.
 type variable struct {
 	values   []string
@@ -52,7 +55,7 @@ func (v *variables) put(key string, value variable) {
 	if v.marks > 0 {
 		v.trail = append(v.trail, change{key, before, existed})
 	}
-	if value.exported && !before.exported && key[0] != ' ' {
+	if value.exported && !before.exported && isName(key) {
 		v.exported = append(v.exported, key)
 	}
 	v.table[key] = value
@@ -86,7 +89,7 @@ func (v *variables) keep() {
 func (v *variables) assignedSince(mark int) []string {
 	var keys []string
 	for _, c := range v.trail[mark:] {
-		if c.key[0] != ' ' {
+		if isName(c.key) {
 			keys = append(keys, c.key)
 		}
 	}
@@ -132,7 +135,7 @@ func (w *walker) restoreLocals(outer *[]change) {
 // find returns a variable as the present shell sees it.
 func (w *walker) find(key string) variable {
 	v, ok := w.table[key]
-	if !ok && w.system.Windows && key[0] != ' ' {
+	if !ok && w.system.Windows && isName(key) {
 		// Windows has one environment for names in any case.
 		v = w.table[strings.ToUpper(key)]
 		ok = v.exported
@@ -148,7 +151,7 @@ func (w *walker) find(key string) variable {
 
 // inherited returns a variable that the script did not set.
 func (w *walker) inherited(name string) (string, bool) {
-	if name[0] == ' ' || name[0] == '$' {
+	if !isName(name) || name[0] == '$' {
 		return "", false
 	}
 	if value, ok := w.system.Env.Lookup(name); ok {
@@ -215,7 +218,7 @@ func (w *walker) set(key string, values ...string) {
 }
 
 func (w *walker) export(name, value string) {
-	if name == "" || name[0] == ' ' {
+	if !isName(name) {
 		return
 	}
 	v := variable{values: []string{value}, exported: true}
