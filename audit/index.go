@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"shellgate/internal/regularfile"
 )
 
 // nested lists the places in a work tree that may hold another repository.
@@ -68,7 +70,7 @@ func (s *Survey) nestedIn(ctx context.Context, repo *Repository) (nested, error)
 		return list, nil
 	}
 	started := time.Now()
-	source, err := openRegular(index)
+	source, err := regularfile.Open(index)
 	if absent(err) {
 		return nested{}, nil
 	} else if err != nil {

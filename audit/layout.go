@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"shellgate/internal/regularfile"
 )
 
 // Layout is where a repository's parts are. Its paths have no symbolic links.
@@ -93,7 +95,7 @@ func readPointer(path string) (string, error) {
 // readFile reads a regular file of at most limit bytes. Anything else is an
 // error: opening a FIFO would never return.
 func readFile(path string, limit int64) ([]byte, error) {
-	file, err := openRegular(path)
+	file, err := regularfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -103,18 +105,6 @@ func readFile(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than %d KiB, too large to audit", path, limit>>10)
 	}
 	return data, err
-}
-
-func openRegular(path string) (io.ReadCloser, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() == 0: // as the kernel's files claim, and reading /proc/kmsg never returns
-		return io.NopCloser(strings.NewReader("")), nil
-	}
-	return os.Open(path)
 }
 
 // readDir lists a folder. One that is not there is empty.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"shellgate/internal/config"
+	"shellgate/internal/regularfile"
 	"shellgate/internal/wordlist"
 )
 
@@ -45,14 +46,10 @@ func ReadText(name string, limit int) (string, error) {
 	if !Local(name) {
 		return "", os.ErrNotExist
 	}
-	switch info, err := os.Stat(name); {
-	case err != nil || !info.Mode().IsRegular():
+	file, err := regularfile.Open(name)
+	if errors.As(err, new(regularfile.NotFoundError)) {
 		return "", os.ErrNotExist
-	case info.Size() == 0: // as the kernel's files claim, and reading /proc/kmsg never returns
-		return "", nil
-	}
-	file, err := os.Open(name)
-	if err != nil {
+	} else if err != nil {
 		return "", err
 	}
 	defer file.Close()
