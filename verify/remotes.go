@@ -129,7 +129,7 @@ func daemonOrigin(l *lab) {
 // that serves it from a local folder, so that no real ssh or key is involved.
 func sshOrigin(l *lab) {
 	bareCopy("../origin.git")(l)
-	l.script("../bin/users-ssh", "exec git upload-pack "+quote.Bash(l.slashPath("../origin.git")))
+	l.script("../bin/users-ssh", "exec git upload-pack "+quote.BashPath(l.path("../origin.git")))
 	l.configure(userConfig, "core.sshCommand", "users-ssh", "ssh.variant", "ssh")
 	l.addRemote("origin", "ssh://"+loopback(l.accept(func(conn net.Conn) { _ = conn.Close() }))+"/repo.git")
 }

@@ -50,8 +50,7 @@ func asArgument() naiveLaunch {
 // inCommandLine pastes the script between double quotes, for system(3) or its like.
 func inCommandLine() naiveLaunch {
 	return naiveLaunch{"in a command line", func(l *lab, d dialect, p parcel) result {
-		path := strings.ReplaceAll(l.site.shells[d.name].Path, `\`, "/")
-		return l.plainShell(bash(), quote.Bash(path)+" "+d.flags+` "`+p.script(l)+`"`)
+		return l.plainShell(bash(), quote.BashPath(l.site.shells[d.name].Path)+" "+d.flags+` "`+p.script(l)+`"`)
 	}}
 }
 

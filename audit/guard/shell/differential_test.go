@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -51,7 +50,7 @@ func TestDifferentialBash(t *testing.T) {
 func TestDifferentialPowerShell(t *testing.T) {
 	differential(t, 200, "pwsh", `foreach ($script in $args) { & $script }`, dialectSyntax{
 		dialect: config.PowerShell, extension: ".ps1", depth: 4,
-		quote: func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" },
+		quote: quote.PowerShell,
 		calls: []string{
 			`git ID`, `& 'git' 'ID a' "b  c"`, `. git ID`, "g`it ID a`'b", `g''it ID a"b c"d`, `git ID "a"b`, `git ID "a\" b`, "git `\n ID", `git ID 2>&1`,
 			`git ID <# x #> a # b` + "\n$null", `git ID a,b`, `git ID a#b`, `git ID “a b”`, `$vID = 'git'; & $vID ID`, `& ('g' + "it") ID`,
